@@ -1,0 +1,58 @@
+"""Outputs that appear whole or not at all."""
+
+import hashlib
+import os
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from pyport.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+
+def write_files(contents: Mapping[Path, bytes]) -> None:
+    """Write a set of files, replacing none until all of them are on disk."""
+    staged = {path: path.with_name(f".{path.name}.{secrets.token_hex(4)}") for path in contents}
+    try:
+        for path, temporary in staged.items():
+            if path.is_dir():
+                raise InputError(f"cannot write {path}: it is a folder; choose another path")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with temporary.open("wb") as file:
+                file.write(contents[path])
+                file.flush()
+                os.fsync(file.fileno())
+        for path, temporary in staged.items():
+            temporary.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    finally:
+        for temporary in filter(os.path.exists, staged.values()):
+            temporary.unlink()
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """A table as CSV whose numbers read back to the same bits and whose text stays text."""
+    cells = {
+        position: column.astype(float) if column.dtype.kind == "f" else column.map(_inert)
+        for position, (_, column) in enumerate(table.items())
+    }
+    header = [_inert(name) for name in table.columns]
+    text: str = pd.DataFrame(cells).to_csv(index=False, header=header, lineterminator="\n")
+    return text.encode()
+
+
+def _inert(cell: object) -> object:
+    # Spreadsheets run a cell that starts with one of these as a formula.
+    if isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r")):
+        return "'" + cell
+    return cell
+
+
+def sha256(path: StrPath) -> str:
+    """The hash by which runs, studies and recordings identify an input file."""
+    with Path(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

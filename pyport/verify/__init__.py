@@ -1,0 +1,1 @@
+"""Run the same work in R and compare it with the port."""

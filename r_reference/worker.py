@@ -1,0 +1,103 @@
+"""Evaluate R code for pyport through rpy2, in a process of its own.
+
+rpy2 cannot load conda's R into a process where pandas or xgboost has loaded the system's C++
+library, so this script runs on the R environment's Python and imports nothing of pyport.
+"""
+
+import os
+import signal
+import sys
+import threading
+from typing import Any
+
+import rpy2.rinterface as ri
+
+from r_reference import wire
+
+# Values reach R as variables, never as code. The code sees what it sourced earlier.
+EVALUATE = """
+function(code, variables) tryCatch(
+  list(value = eval(parse(text = code, encoding = "UTF-8"), variables, globalenv())),
+  error = function(condition) list(error = conditionMessage(condition))
+)
+"""
+R_TYPES = {
+    "REALSXP": "double",
+    "INTSXP": "integer",
+    "LGLSXP": "logical",
+    "RAWSXP": "raw",
+    "STRSXP": "character",
+    "VECSXP": "list",
+}
+ITEM_BYTES = {"double": 8, "integer": 4, "logical": 4}
+
+
+def to_r(node: dict[str, Any] | None, blocks: list[bytes]) -> Any:
+    if node is None:
+        return ri.NULL
+    kind = node["type"]
+    if kind == "list":
+        value = ri.ListSexpVector([to_r(item, blocks) for item in node["values"]])
+        if node.get("names"):
+            value.names = ri.StrSexpVector(node["names"])
+        return value
+    if kind == "character":
+        return ri.StrSexpVector([ri.NA_Character if s is None else s for s in node["values"]])
+    block = blocks[node["block"]]
+    raw = ri.ByteSexpVector.from_memoryview(memoryview(block)) if block else ri.ByteSexpVector([])
+    if kind == "raw":
+        return raw
+    return ri.baseenv["readBin"](raw, kind, len(block) // ITEM_BYTES[kind])
+
+
+def from_r(value: Any, blocks: list[bytes]) -> dict[str, Any] | None:
+    kind = R_TYPES.get(value.typeof.name)
+    if kind is None:
+        return None  # NULL, or a function, environment or pointer, which mean nothing outside R
+    if kind == "character":
+        strings = ri.baseenv["enc2utf8"](value)
+        missing = ri.baseenv["is.na"](value)
+        return {
+            "type": kind,
+            "values": [None if na else s for s, na in zip(strings, missing, strict=True)],
+        }
+    if kind == "list":
+        names = ri.baseenv["names"](value)
+        return {
+            "type": kind,
+            "values": [from_r(item, blocks) for item in value],
+            "names": None if names is ri.NULL else list(names),
+        }
+    if kind == "raw":
+        value = ri.baseenv["as.integer"](value)  # rpy2 gives no view of a raw vector
+    block = value.memoryview().tobytes(order="F") if len(value) else b""
+    blocks.append(bytes(iter(memoryview(block).cast("i"))) if kind == "raw" else block)
+    return {"type": kind, "block": len(blocks) - 1}
+
+
+def exit_with_parent(lifeline: int) -> None:
+    """End this process and its children once pyport has gone, however busy R is."""
+    os.read(lifeline, 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main() -> None:
+    # R and its children print to stdout and may read stdin, so the messages move off both.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    threading.Thread(target=exit_with_parent, args=(int(sys.argv[1]),), daemon=True).start()
+    ri.initr(interactive=False)
+    evaluate = ri.baseenv["eval"](ri.parse(EVALUATE), ri.baseenv)
+    while True:
+        try:
+            request, blocks = wire.receive(requests)
+        except EOFError:
+            return
+        result = evaluate(request["code"], to_r(request["variables"], blocks))
+        blocks = []
+        wire.send(replies, {"result": from_r(result, blocks)}, blocks)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,185 @@
+"""R's default random stream: Mersenne Twister, normals by inversion, and both kinds of `sample`."""
+
+import copy
+import itertools
+from collections.abc import Iterator, Sequence
+from statistics import NormalDist
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from pyport.errors import InputError
+from pyport.rbase import weighted
+
+SampleKind = Literal["Rejection", "Rounding"]
+
+INTEGER_MAX = 2**31 - 1
+# The first element of `.Random.seed` names the three generators in one number.
+_KIND_CODES: dict[SampleKind, int] = {"Rejection": 10403, "Rounding": 403}
+_KEY_LENGTH = 624
+
+
+class RandomStream:
+    """The stream that `set.seed(seed, sample.kind = sample_kind)` starts in R.
+
+    R has one global stream. Here it is an object, to be passed to each call in the script's order.
+
+    >>> RandomStream(1).sample(10).tolist()
+    [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
+    """
+
+    def __init__(self, seed: int, *, sample_kind: SampleKind = "Rejection") -> None:
+        if not abs(seed) <= INTEGER_MAX:
+            raise InputError(f"seed {seed} is not an R integer; use one within ±{INTEGER_MAX}")
+        if sample_kind not in _KIND_CODES:
+            raise InputError(f"sample kind {sample_kind!r} is not 'Rejection' or 'Rounding'")
+        self.sample_kind = sample_kind
+        self._twister = np.random.MT19937(0)
+        scrambled = itertools.accumulate(
+            range(51 + _KEY_LENGTH), lambda s, _: (69069 * s + 1) % 2**32, initial=int(seed)
+        )
+        self._set_state(list(scrambled)[-_KEY_LENGTH:], _KEY_LENGTH)
+
+    @classmethod
+    def from_random_seed(cls, random_seed: ArrayLike) -> Self:
+        """Continue from a value of R's `.Random.seed`."""
+        state = np.asarray(random_seed, dtype=np.int32)
+        kinds = {code: kind for kind, code in _KIND_CODES.items()}
+        if state.shape != (_KEY_LENGTH + 2,) or state[0] not in kinds:
+            raise InputError("only R's default RNGkind, Mersenne-Twister and Inversion, is ported")
+        if not 0 <= state[1] <= _KEY_LENGTH:
+            raise InputError("this .Random.seed is damaged: its position is out of range")
+        stream = cls(0, sample_kind=kinds[state[0]])
+        stream._set_state(state[2:].view(np.uint32), int(state[1]))
+        return stream
+
+    @property
+    def random_seed(self) -> NDArray[np.int32]:
+        """The value that `.Random.seed` has in R at this point."""
+        state = self._twister.state["state"]
+        head = np.array([_KIND_CODES[self.sample_kind], state["pos"]], dtype=np.int32)
+        return np.concatenate([head, state["key"].view(np.int32)])
+
+    def copy(self) -> Self:
+        """An independent stream that continues from the same point."""
+        return copy.deepcopy(self)
+
+    def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> NDArray[np.float64]:
+        """`runif(n, min, max)`."""
+        if n < 0 or not -np.inf < min <= max < np.inf:
+            raise InputError("runif needs n >= 0 and finite limits with min <= max")
+        if min == max:
+            return np.full(n, float(min))  # R draws nothing
+        unit = self._twister.random_raw(n) * 2.0**-32
+        unit[unit == 0] = 0.5 * 2.328306437080797e-10  # R keeps its uniforms off zero
+        return unit if (min, max) == (0, 1) else min + (max - min) * unit
+
+    def rnorm(self, n: int, mean: float = 0.0, sd: float = 1.0) -> NDArray[np.float64]:
+        """`rnorm(n, mean, sd)`."""
+        if n < 0 or not (np.isfinite(mean) and 0 <= sd < np.inf):
+            raise InputError("rnorm needs n >= 0, a finite mean and a finite sd >= 0")
+        if sd == 0:
+            return np.full(n, float(mean))
+        high, low = self.runif(2 * n).reshape(n, 2).T
+        probabilities = (np.floor(2**27 * high) + low) / 2**27
+        # The standard library has R's algorithm for the normal quantile; SciPy has another.
+        normal = np.fromiter(map(NormalDist().inv_cdf, probabilities.tolist()), np.float64, n)
+        return mean + sd * normal
+
+    def sample(
+        self,
+        x: int | ArrayLike,
+        size: float | None = None,
+        *,
+        replace: bool = False,
+        prob: ArrayLike | None = None,
+    ) -> NDArray[Any]:
+        """`sample(x, size, replace, prob)`.
+
+        As in R, a number `n` stands for 1, ..., n and a fractional `size` is truncated. For
+        positions to index with in Python, sample from `range(n)`.
+        """
+        if not isinstance(x, int | np.integer):
+            values = np.asarray(x)
+            if values.ndim == 0:
+                raise InputError(f"cannot sample from {x!r}: give a whole number or a sequence")
+            return values[self.sample(len(values), size, replace=replace, prob=prob) - 1]
+        n = int(x)
+        count = n if size is None else int(size)
+        if not 0 <= n <= INTEGER_MAX or count < 0 or (count > 0 and n == 0):
+            raise InputError(f"cannot sample {count} values from a population of {n}")
+        if count > n and not replace:
+            raise InputError(f"cannot sample {count} of {n} values without replacement")
+        if prob is not None:
+            return self._weighted(weighted.normalise(prob, n, count, replace), count, replace) + 1
+        if replace:
+            picks = list(self._indices([n] * count))
+        elif n > 1e7 and count <= n / 2:
+            picks = self._distinct(n, count)
+        else:
+            picks = self._shuffled(n, count)
+        return np.array(picks, dtype=np.int64) + 1
+
+    def _set_state(self, key: ArrayLike, position: int) -> None:
+        state: Any = {"key": np.asarray(key, dtype=np.uint32), "pos": position}
+        self._twister.state = {"bit_generator": "MT19937", "state": state}
+
+    def _indices(self, bounds: Sequence[int]) -> Iterator[int]:
+        """One uniform index below each bound."""
+        if self.sample_kind == "Rounding":
+            yield from (self.runif(len(bounds)) * np.asarray(bounds)).astype(np.int64).tolist()
+            return
+        pieces: list[int] = []
+        for done, bound in enumerate(bounds):
+            bits = (bound - 1).bit_length()
+            index = bound
+            while index >= bound:
+                index = 0
+                for _ in range(bits // 16 + 1):
+                    if not pieces:
+                        # Each remaining index takes a word or more, so none is drawn in vain.
+                        pieces = (self._twister.random_raw(len(bounds) - done) >> 16).tolist()
+                        pieces.reverse()
+                    index = index << 16 | pieces.pop()
+                index &= (1 << bits) - 1
+            yield index
+
+    def _shuffled(self, n: int, count: int) -> list[int]:
+        """Each pick's place is filled with the last value that remains."""
+        moved: dict[int, int] = {}
+        picks = []
+        remaining = range(n, n - count, -1)
+        for left, place in zip(remaining, self._indices(remaining), strict=True):
+            picks.append(moved.get(place, place))
+            moved[place] = moved.pop(left - 1, left - 1)
+        return picks
+
+    def _distinct(self, n: int, count: int) -> list[int]:
+        """From a huge population R draws with replacement and discards repeats."""
+        picks: dict[int, None] = {}
+        while len(picks) < count:
+            picks.update(dict.fromkeys(self._indices([n] * (count - len(picks)))))
+        return list(picks)
+
+    def _weighted(self, p: NDArray[np.float64], count: int, replace: bool) -> NDArray[np.int64]:
+        n = len(p)
+        if not replace:
+            return weighted.without_replacement(p, self.runif(count))
+        if not weighted.uses_aliases(p):
+            return weighted.with_replacement(p, self.runif(count))
+        cutoffs, aliases = weighted.alias_table(p)
+        if self.sample_kind == "Rounding":
+            scaled = self.runif(count) * n
+            cells = scaled.astype(np.int64)
+            return np.where(scaled < cutoffs[cells], cells, aliases[cells])
+        picks = []
+        for _ in range(count):
+            (cell,) = self._indices([n])
+            picks.append(cell if self.runif(1)[0] < cutoffs[cell] - cell else aliases[cell])
+        return np.array(picks, dtype=np.int64)
+
+
+def set_seed(seed: int, *, sample_kind: SampleKind = "Rejection") -> RandomStream:
+    """R's `set.seed`. Use `sample_kind="Rounding"` for scripts that ran before R 3.6."""
+    return RandomStream(seed, sample_kind=sample_kind)

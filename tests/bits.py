@@ -1,0 +1,13 @@
+"""Equality as the tests mean it."""
+
+import numpy as np
+
+
+def assert_same_bits(actual, expected):
+    """Same shape and values; 0 and -0 differ, and every NaN is the same missing value."""
+    actual, expected = np.asarray(actual), np.asarray(expected)
+    assert actual.shape == expected.shape
+    np.testing.assert_array_equal(actual, expected)
+    if actual.dtype.kind == "f":
+        present = ~np.isnan(actual)
+        np.testing.assert_array_equal(np.signbit(actual[present]), np.signbit(expected[present]))

@@ -1,0 +1,129 @@
+"""The random stream and the summaries against R."""
+
+import numpy as np
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from pyport.rbase import summaries
+from pyport.rbase.cut import cut
+from pyport.rbase.random import INTEGER_MAX, RandomStream, set_seed
+from tests.bits import assert_same_bits
+
+seeds = st.integers(-INTEGER_MAX, INTEGER_MAX)
+kinds = st.sampled_from(["Rejection", "Rounding"])
+numbers = st.lists(st.floats(-1e9, 1e9), min_size=2, max_size=40).map(np.array)
+
+
+def assert_draws_as_r(r, seed, kind, draw, code, **variables):
+    """The same values, and the stream left at the same place."""
+    expected = r.eval(
+        f"""suppressWarnings(set.seed(seed, sample.kind = kind))
+        value <- list(draws = as.numeric({code}), state = .Random.seed)
+        RNGkind(sample.kind = "default")
+        value""",
+        seed=seed,
+        kind=kind,
+        **variables,
+    )
+    rng = set_seed(seed, sample_kind=kind)
+    assert_same_bits(draw(rng).astype(float), expected["draws"])
+    assert_same_bits(rng.random_seed, expected["state"])
+
+
+@given(seeds, st.integers(0, 2000), st.floats(-1e6, 1e6), st.sampled_from([0, 1, 0.3, 1e4]))
+def test_runif_and_rnorm(r, seed, n, a, b):
+    assert_draws_as_r(
+        r,
+        seed,
+        "Rejection",
+        lambda rng: np.concatenate([rng.runif(n), rng.runif(n, a, a + b), rng.rnorm(n, a, b)]),
+        "c(runif(n), runif(n, a, a + b), rnorm(n, a, b))",
+        n=n,
+        a=a,
+        b=b,
+    )
+
+
+@given(
+    seeds,
+    kinds,
+    st.integers(1, 3000) | st.sampled_from([2**15, 2**16, 2**16 + 1, 10**7 + 1, INTEGER_MAX]),
+    st.floats(0, 3000),
+    st.booleans(),
+)
+@example(1, "Rejection", 10**7 + 1, 20_000, False)  # has repeats to discard
+@example(1, "Rounding", INTEGER_MAX, 1, False)  # xgb.train's seed
+def test_sample(r, seed, kind, n, size, replace):
+    size = size if replace else min(size, n)
+    assert_draws_as_r(
+        r,
+        seed,
+        kind,
+        lambda rng: rng.sample(n, size, replace=replace),
+        "sample(n, size, replace)",
+        n=n,
+        size=size,
+        replace=replace,
+    )
+
+
+@pytest.mark.parametrize("n", [1, 2, 7, 200, 201, 700])
+@given(
+    seed=seeds,
+    kind=kinds,
+    size=st.sampled_from([1, 2, 150]),
+    replace=st.booleans(),
+    ties=st.booleans(),
+)
+def test_sample_with_prob(r32, n, seed, kind, size, replace, ties):
+    generator = np.random.default_rng(abs(seed))
+    prob = generator.integers(1, 4, n) / 3 if ties else generator.uniform(0.5, 1, n)
+    prob[300::5] = 0
+    size = size if replace else min(size, n)
+    assert_draws_as_r(
+        r32,
+        seed,
+        kind,
+        lambda rng: rng.sample(n, size, replace=replace, prob=prob),
+        "sample(n, size, replace, prob)",
+        n=n,
+        size=size,
+        replace=replace,
+        prob=prob,
+    )
+
+
+def test_stream_continues_from_random_seed(r):
+    state, following = r.eval("set.seed(5); runif(700); list(.Random.seed, runif(5))")
+    assert_same_bits(RandomStream.from_random_seed(state).runif(5), following)
+
+
+@given(numbers)
+def test_summaries(r, x):
+    probs = np.linspace(0, 1, 7)
+    expected = r.eval(
+        "c(sum(x), mean(x), rowMeans(t(x)), sd(x), quantile(x, probs))", x=x, probs=probs
+    )
+    computed = [summaries.total(x), summaries.mean(x), summaries.row_means(x), summaries.row_sds(x)]
+    # Adding 0 ignores the sign of a zero, which depends on how a sort leaves 0 and -0.
+    assert_same_bits(np.r_[computed, summaries.quantile(x, probs)] + 0, expected + 0)
+
+
+@given(st.floats(-1e6, 1e6, width=32), st.floats(0, 1e6, width=32))
+@example(0, 15500)
+@example(-31, 62)
+def test_seq(r32, low, width):
+    high = low + width
+    expected = r32.eval("seq(low, high, by = (high - low) / 30)", low=low, high=high)
+    assert_same_bits(summaries.seq(low, high, (high - low) / 30) + 0, expected + 0.0)
+
+
+@given(numbers.filter(lambda x: x.min() < x.max()))
+@example(np.array([1000, 1000.01, 1000.02, 1000.04]))
+@example(np.array([1, 1 + 1e-14, 1 + 3e-14]))
+def test_cut(r, x):
+    breaks = np.unique(summaries.quantile(x, [0, 0.5, 1]))
+    intervals, labels = cut(x, breaks)
+    expected = r.eval("as.character(cut(x, breaks, include.lowest = TRUE))", x=x, breaks=breaks)
+    assert [labels[interval] for interval in intervals] == expected

@@ -1,0 +1,141 @@
+"""Compute terms for a batch of rows at a time, straight into the arrays of a CSR matrix."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pyport.design.terms import Part, Term, term_label, term_width
+from pyport.errors import InputError
+
+MAX_ENTRIES = 500_000_000
+_BATCH_ENTRIES = 500_000
+_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least double that rounds to an infinite float
+
+# For each column, its numbers, or its level codes with -1 for NA.
+Values = Mapping[str, NDArray[Any]]
+
+
+class _Entries(NamedTuple):
+    """The entries that rows may have. Each array broadcasts to (entries per row, rows)."""
+
+    feature: NDArray[Any]
+    value: NDArray[Any]
+    stored: NDArray[np.bool_]
+
+
+def assemble(terms: Sequence[Term], values: Values, rows: int, *, dense: bool) -> csr_array:
+    """The matrix of `terms`. If `dense`, every cell is stored; if not, those that Matrix stores."""
+    heights = [_entries_per_row(term, dense) for term in terms]
+    per_row = sum(heights)
+    if rows * per_row > MAX_ENTRIES:
+        widest = term_label(terms[heights.index(max(heights))])
+        remedy = "use a sparse encoder" if dense else "use fewer rows"
+        raise InputError(
+            f"{rows:,} rows of {per_row:,} values pass the limit of {MAX_ENTRIES:,} values; "
+            f"{remedy}, or leave out terms such as {widest!r} ({max(heights):,} a row)"
+        )
+    # The unused end of these is never touched, so it takes no memory before it is given back.
+    data, indices = np.empty(rows * per_row), np.empty(rows * per_row, np.int32)
+    indptr = np.zeros(rows + 1, np.int32)
+    step = max(_BATCH_ENTRIES // max(per_row, 1), 64)
+    for start in range(0, rows, step):
+        stop = min(start + step, rows)
+        batch = {name: column[start:stop] for name, column in values.items()}
+        feature, value, stored = _batch(terms, heights, batch, stop - start, dense)
+        by_row = np.ascontiguousarray(stored.T)
+        indptr[start + 1 : stop + 1] = indptr[start] + np.cumsum(stored.sum(axis=0))
+        filled = slice(indptr[start], indptr[stop])
+        data[filled], indices[filled] = value.T[by_row], feature.T[by_row]
+    data.resize(indptr[-1], refcheck=False)
+    indices.resize(indptr[-1], refcheck=False)
+    return csr_array((data, indices, indptr), shape=(rows, sum(map(term_width, terms))))
+
+
+def check_finite(label: str, numbers: NDArray[np.float64]) -> None:
+    """Refuse what `xgb.DMatrix` refuses."""
+    beyond = np.abs(numbers) >= _FLOAT32_OVERFLOW
+    if beyond.any():
+        raise InputError(
+            f"{label!r} has the value {numbers[beyond][0]:g}, and xgboost takes neither infinite "
+            "values nor any beyond 3.4e+38; make such values missing, or rescale them"
+        )
+
+
+def _entries_per_row(term: Term, dense: bool) -> int:
+    return math.prod(
+        part.width if dense or part.coding == "polynomial" else min(part.width, 1) for part in term
+    )
+
+
+def _batch(
+    terms: Sequence[Term], heights: list[int], values: Values, rows: int, dense: bool
+) -> _Entries:
+    shape = sum(heights), rows
+    batch = _Entries(np.empty(shape, np.int32), np.empty(shape), np.empty(shape, bool))
+    top = first_feature = 0
+    for term, height in zip(terms, heights, strict=True):
+        if height:
+            band = slice(top, top + height)
+            feature, batch.value[band], batch.stored[band] = _term(term, values, dense)
+            np.add(feature, first_feature, out=batch.feature[band], dtype=np.int32)
+        top += height
+        first_feature += term_width(term)
+    return batch
+
+
+def _term(term: Term, values: Values, dense: bool) -> _Entries:
+    if not term:
+        return _everywhere(np.ones((1, 1)))
+    entries = _part(term[0], values, dense)
+    for count, part in enumerate(term[:2] if len(term) == 1 else term, start=1):
+        if count > 1:
+            entries = _product(entries, term_width(term[: count - 1]), _part(part, values, dense))
+        # Matrix drops the zeros of a number alone and of a product that starts with two numbers.
+        # Any later product keeps its zeros.
+        if not dense and count == min(len(term), 2) and _all_numbers(term[:2]):
+            entries = entries._replace(stored=entries.value != 0)
+    if len(term) > 1:
+        check_finite(term_label(term), np.where(entries.stored, entries.value, 0))
+    return entries
+
+
+def _all_numbers(parts: Term) -> bool:
+    return all(part.coding == "value" for part in parts)
+
+
+def _part(part: Part, values: Values, dense: bool) -> _Entries:
+    column = values[part.column.name][np.newaxis]
+    if part.coding == "value":
+        return _everywhere(column)
+    present = column >= 0
+    if part.coding == "code":
+        first = 0.0 if part.column.kind == "logical" else 1.0
+        return _everywhere(np.where(present, column + first, np.nan))
+    if part.coding == "polynomial":
+        contrasts = np.array(part.column.contrasts).T[:, column[0]]
+        if dense:
+            return _everywhere(np.where(present, contrasts, np.nan))
+        return _everywhere(contrasts)._replace(stored=present & (contrasts != 0))
+    feature = column - 1 if part.coding == "treatment" else column
+    if dense:
+        indicators = feature == np.arange(part.width)[:, np.newaxis]
+        return _everywhere(np.where(present, indicators, np.nan))
+    return _Entries(feature, np.ones((1, 1)), feature >= 0)
+
+
+def _everywhere(value: NDArray[np.float64]) -> _Entries:
+    return _Entries(np.arange(len(value))[:, np.newaxis], value, np.ones((1, 1), bool))
+
+
+def _product(left: _Entries, left_width: int, right: _Entries) -> _Entries:
+    """Every entry of `left` times every entry of `right`, stored where both are."""
+    a = _Entries(*(array[np.newaxis] for array in np.broadcast_arrays(*left)))
+    b = _Entries(*(array[:, np.newaxis] for array in np.broadcast_arrays(*right)))
+    feature = a.feature + left_width * b.feature.astype(np.int64)
+    with np.errstate(over="ignore", invalid="ignore"):
+        product = feature, a.value * b.value, a.stored & b.stored
+    return _Entries(*(np.concatenate(array) for array in product))

@@ -1,0 +1,194 @@
+"""From a training table to R's matrix and the encoding that made it."""
+
+import warnings
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from pyport.design.assembly import assemble
+from pyport.design.contrasts import coded_terms
+from pyport.design.encoding import Encoding
+from pyport.design.factors import LOGICAL_LEVELS, factorize, is_ordered
+from pyport.design.formula import Formula, expand, formula_response
+from pyport.design.inputs import finite_numbers, listed, with_r_names
+from pyport.design.options import EncodeOptions, NaAction
+from pyport.design.terms import MAX_FEATURES, Column, Term, term_label, term_width
+from pyport.errors import InputError, PyportWarning
+from pyport.rbase.collation import Collation
+from pyport.reading import column_kind, find_column
+
+_DEFAULTS = EncodeOptions()
+
+
+@dataclass(frozen=True, eq=False)
+class ModelMatrix:
+    """An encoded training table.
+
+    Attributes:
+        matrix: Float64 with sorted indices, storing the entries that R stores, NA as NaN. To
+            xgboost an entry that is not stored is missing, so the dense encoders store every cell.
+        encoding: What gives new rows the same columns.
+        rows: The positions, from 0, of the table's rows that were kept. Index labels and weights
+            with them.
+    """
+
+    matrix: csr_array
+    encoding: Encoding
+    rows: NDArray[np.intp]
+
+
+def encode_table(
+    table: pd.DataFrame, options: EncodeOptions = _DEFAULTS, *, target: str | None = None
+) -> ModelMatrix:
+    """Build the matrix that R builds from `table`, and freeze its encoding.
+
+    `target`, or the formula's left side, is no part of `.`. Where incomplete rows are omitted,
+    a missing target omits its row too.
+    """
+    table = with_r_names(table)
+    target, formula = _model(table, options.formula, target)
+    rows = np.arange(len(table))
+    omits = options.encoder in ("sparse.model.matrix", "model.matrix")
+    if options.na_action == "omit" or (options.na_action is None and omits):
+        rows = _complete_rows(table, {target, *formula.variables})
+    kept = rows if len(rows) < len(table) else slice(None)
+
+    used = {name for term in formula.terms for name in term}
+    columns, values = {}, {}
+    for name in filter(used.__contains__, table.columns):
+        columns[name], values[name] = _fit_column(table[name], kept, options)
+    ordered = {name for name in columns if is_ordered(table[name])}
+    terms = coded_terms(formula, columns, ordered, options.encoder)
+    _check_width(terms)
+
+    columns |= {part.column.name: part.column for term in terms for part in term}
+    dense = options.encoder in ("model.matrix", "data.matrix")
+    matrix = assemble(terms, values, len(rows), dense=dense)
+    return ModelMatrix(matrix, Encoding(tuple(columns.values()), terms, dense), rows)
+
+
+def sparse_model_matrix(
+    table: pd.DataFrame,
+    formula: str | None = None,
+    *,
+    target: str | None = None,
+    na_action: NaAction | None = None,
+    collation: Collation = "icu",
+) -> ModelMatrix:
+    """R's `sparse.model.matrix(formula, table)`, in which zeros are not stored.
+
+    Without a formula, every level of every factor gets a column and incomplete rows are kept.
+    With one, R's default contrasts apply and incomplete rows are omitted.
+    """
+    options = EncodeOptions(
+        encoder="one-hot" if formula is None else "sparse.model.matrix",
+        formula=formula,
+        na_action=na_action,
+        collation=collation,
+        strings_as_factors=False,
+    )
+    return encode_table(table, options, target=target)
+
+
+def model_matrix(
+    table: pd.DataFrame,
+    formula: str | None = None,
+    *,
+    target: str | None = None,
+    na_action: NaAction | None = None,
+    collation: Collation = "icu",
+) -> ModelMatrix:
+    """R's `model.matrix(formula, table)`, in which zero is a value.
+
+    The default formula is "~ . - 1", and incomplete rows are omitted unless `na_action` is "pass".
+    """
+    options = EncodeOptions(
+        encoder="model.matrix",
+        formula=formula,
+        na_action=na_action,
+        collation=collation,
+        strings_as_factors=False,
+    )
+    return encode_table(table, options, target=target)
+
+
+def data_matrix(
+    table: pd.DataFrame, *, target: str | None = None, collation: Collation = "icu"
+) -> ModelMatrix:
+    """R's `data.matrix(table)`: a factor's codes from 1, a logical as 0 or 1, and every row."""
+    options = EncodeOptions(encoder="data.matrix", collation=collation)
+    return encode_table(table, options, target=target)
+
+
+def _model(table: pd.DataFrame, text: str | None, target: str | None) -> tuple[str | None, Formula]:
+    """The target's name in the table, and the formula expanded over the other columns."""
+    find = partial(find_column, table)
+    target = None if target is None else find(target)
+    if text is not None and (response := formula_response(text)) is not None:
+        response = find(response)
+        if target not in (None, response):
+            raise InputError(
+                f"the target is {target!r} but the formula's left side is {response!r}; "
+                "name the same column, or only one"
+            )
+        target = response
+    dot = tuple(name for name in table.columns if name != target)
+    if text is None:
+        return target, Formula(dot, tuple((name,) for name in dot), intercept=False)
+    formula = expand(text, dot, find)
+    if any(target in term for term in formula.terms):
+        raise InputError(f"the target {target!r} is on the formula's right side; remove it there")
+    return target, formula
+
+
+def _complete_rows(table: pd.DataFrame, variables: set[str | None]) -> NDArray[np.intp]:
+    """R's `na.omit`, which also looks at a column that the formula only removes."""
+    incomplete = np.zeros(len(table), bool)
+    counts = {}
+    for name in filter(variables.__contains__, table.columns):
+        missing = table[name].isna().to_numpy()
+        if missing.any():
+            incomplete |= missing
+            counts[name] = int(missing.sum())
+    if counts:
+        worst = sorted(counts, key=counts.__getitem__, reverse=True)
+        message = (
+            f"na.omit drops {incomplete.sum():,} of {len(table):,} rows for missing values in "
+            f"{listed([f'{name} ({counts[name]:,})' for name in worst])}; "
+            "keep them with --na-action pass, or leave those columns out with --drop"
+        )
+        if incomplete.all():
+            raise InputError(message)
+        warnings.warn(message, PyportWarning, stacklevel=3)
+    return np.flatnonzero(~incomplete)
+
+
+def _fit_column(
+    series: pd.Series, kept: NDArray[np.intp] | slice, options: EncodeOptions
+) -> tuple[Column, NDArray[np.generic]]:
+    """Describe a column, and give the numbers or level codes of the rows that are kept."""
+    kind = column_kind(series)
+    if kind not in ("text", "logical"):
+        return Column(series.name, kind), finite_numbers(series.iloc[kept], kind)
+    if not (isinstance(series.dtype, pd.CategoricalDtype) or options.strings_as_factors):
+        series, kept = series.iloc[kept], slice(None)
+    factor = factorize(series, options.collation)
+    if kind == "logical":
+        factor = factor.with_levels(LOGICAL_LEVELS)
+    return Column(series.name, kind, factor.levels), factor.codes[kept]
+
+
+def _check_width(terms: tuple[Term, ...]) -> None:
+    width = sum(map(term_width, terms))
+    if not width:
+        raise InputError("the matrix would have no columns; keep a column besides the target")
+    if width > MAX_FEATURES:
+        widest = max(terms, key=term_width)
+        raise InputError(
+            f"the matrix would have {width:,} columns, and the limit is {MAX_FEATURES:,}; "
+            f"leave out {term_label(widest)!r}, which gives {term_width(widest):,}"
+        )

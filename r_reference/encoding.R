@@ -1,0 +1,108 @@
+# The calls with which R users turn a table into a matrix. `options` has EncodeOptions' fields.
+
+# Turn character columns into factors, with levels in the session's order or in byte order.
+as_factors <- function(table, collation = "icu") {
+  text <- vapply(table, is.character, NA)
+  table[text] <- lapply(table[text], function(column) {
+    if (collation == "icu") return(factor(column))
+    factor(column, levels = sort(unique(enc2utf8(column)), method = "radix"))
+  })
+  table
+}
+
+# Give `matrix`, as R's call returns it, and `rows`, the positions of the rows that it kept.
+#
+# Factors keep their levels, used or not. So a modified copy of `training_factors(...)` has the
+# training matrix's columns; `encode_rows` encodes one without dropping any row.
+encode_input <- function(table, target, options) {
+  formula <- model_formula(options$formula, target, names(table))
+  rows <- kept_rows(table, formula, options)
+  table <- training_factors(table, target, options)[rows, , drop = FALSE]
+  list(matrix = encode_rows(table, target, options), rows = rows)
+}
+
+# The whole table, with text as the factors that training sees.
+training_factors <- function(table, target, options) {
+  if (isFALSE(options$strings_as_factors)) {
+    formula <- model_formula(options$formula, target, names(table))
+    kept <- table[kept_rows(table, formula, options), , drop = FALSE]
+    text <- vapply(table, is.character, NA)
+    levels <- lapply(as_factors(kept[text], options$collation), levels)
+    table[text] <- Map(factor, table[text], levels)
+  }
+  as_factors(table, options$collation)
+}
+
+# The matrix of every row of a table whose text is factors already.
+encode_rows <- function(table, target, options) {
+  formula <- model_formula(options$formula, target, names(table))
+  if (length(formula) == 3L) {
+    table <- table[names(table) != as.character(formula[[2L]]) | !is.null(options$formula)]
+    if (is.null(options$formula)) formula <- formula[-2L]
+  }
+  if (options$encoder == "data.matrix") return(data.matrix(table))
+  frame <- if (is.null(options$formula)) {
+    model.frame(table, na.action = na.pass)
+  } else {
+    model.frame(formula, table, na.action = na.pass)
+  }
+  if (options$encoder == "model.matrix") return(model.matrix(formula, frame))
+  if (options$encoder == "sparse.model.matrix") {
+    refuse_number_times_polynomial(terms(formula, data = frame), frame)
+    return(Matrix::sparse.model.matrix(formula, frame))
+  }
+  predictors <- if (length(formula) == 3L) frame[-1L] else frame
+  factors <- predictors[, sapply(predictors, is.factor), drop = FALSE]
+  Matrix::sparse.model.matrix(formula, frame,
+                              contrasts.arg = lapply(factors, contrasts, contrasts = FALSE))
+}
+
+kept_rows <- function(table, formula, options) {
+  action <- options$na_action
+  if (is.null(action)) {
+    action <- if (options$encoder %in% c("one-hot", "data.matrix")) "pass" else "omit"
+  }
+  rows <- seq_len(nrow(table))
+  if (action == "pass") return(rows)
+  setdiff(rows, attr(model.frame(formula, table, na.action = na.omit), "na.action"))
+}
+
+# Parse a formula, with `target` on its left. model.frame evaluates whatever a formula names, so
+# it may hold nothing but the table's columns, 0, 1 and the operators that pyport supports.
+model_formula <- function(text, target, columns) {
+  formula <- str2lang(if (is.null(text)) "~ . - 1" else text)
+  if (!is.call(formula) || !identical(formula[[1L]], quote(`~`))) stop("not a formula: ", text)
+  pending <- as.list(formula)[-1L]
+  while (length(pending)) {
+    node <- pending[[1L]]
+    pending <- pending[-1L]
+    if (is.call(node) && is.name(node[[1L]]) &&
+        as.character(node[[1L]]) %in% c("+", "-", "*", ":", "(")) {
+      pending <- c(as.list(node)[-1L], pending)
+    } else if (!(is.name(node) && as.character(node) %in% c(".", columns)) &&
+               !identical(node, 0) && !identical(node, 1)) {
+      stop("not supported in a formula: ", deparse1(node))
+    }
+  }
+  if (length(target)) formula <- call("~", as.name(target), formula[[length(formula)]])
+  eval(formula, baseenv())
+}
+
+# Matrix multiplies a number by a factor as if each row had one entry at most. With polynomial
+# contrasts it then reads memory that is not its own, which can end the session.
+refuse_number_times_polynomial <- function(terms, frame) {
+  pattern <- attr(terms, "factors")
+  if (!length(pattern)) return()
+  frame <- frame[rownames(pattern)]
+  discrete <- vapply(frame, function(column) is.factor(column) || is.logical(column), NA)
+  if (!attr(terms, "intercept")) pattern[head(which(pattern == 1L & discrete), 1L)] <- 2L
+  polynomial <- vapply(frame, function(column) is.ordered(column) && nlevels(column) > 2L, NA)
+  for (term in colnames(pattern)[attr(terms, "order") > 1L]) {
+    used <- pattern[, term] > 0L
+    several <- cumsum((polynomial & pattern[, term] == 1L)[used]) > 0L
+    several[1L] <- several[2L]
+    if (any(several & !discrete[used])) {
+      stop("sparse.model.matrix cannot multiply a number by an ordered factor, as in ", term)
+    }
+  }
+}

@@ -35,26 +35,29 @@ training_factors <- function(table, target, options) {
 
 # The matrix of every row of a table whose text is factors already.
 encode_rows <- function(table, target, options) {
-  formula <- model_formula(options$formula, target, names(table))
-  if (length(formula) == 3L) {
-    table <- table[names(table) != as.character(formula[[2L]]) | !is.null(options$formula)]
-    if (is.null(options$formula)) formula <- formula[-2L]
-  }
-  if (options$encoder == "data.matrix") return(data.matrix(table))
-  frame <- if (is.null(options$formula)) {
-    model.frame(table, na.action = na.pass)
+  if (is.null(options$formula)) {
+    table <- table[!names(table) %in% target]
+    if (options$encoder == "data.matrix") return(data.matrix(table))
+    formula <- ~ . - 1
+    frame <- model.frame(table, na.action = na.pass)
   } else {
-    model.frame(formula, table, na.action = na.pass)
+    # `.` follows the table's order, as it does when the table itself is passed, not the frame's.
+    formula <- terms(model_formula(options$formula, target, names(table)), data = table)
+    frame <- model.frame(formula, table, na.action = na.pass)
   }
-  if (options$encoder == "model.matrix") return(model.matrix(formula, frame))
-  if (options$encoder == "sparse.model.matrix") {
-    refuse_number_times_polynomial(terms(formula, data = frame), frame)
-    return(Matrix::sparse.model.matrix(formula, frame))
-  }
-  predictors <- if (length(formula) == 3L) frame[-1L] else frame
-  factors <- predictors[, sapply(predictors, is.factor), drop = FALSE]
-  Matrix::sparse.model.matrix(formula, frame,
-                              contrasts.arg = lapply(factors, contrasts, contrasts = FALSE))
+  switch(options$encoder,
+    "one-hot" = {
+      factors <- frame[, sapply(frame, is.factor) & !names(frame) %in% target, drop = FALSE]
+      Matrix::sparse.model.matrix(formula, frame,
+                                  contrasts.arg = lapply(factors, contrasts, contrasts = FALSE))
+    },
+    "sparse.model.matrix" = {
+      refuse_number_times_polynomial(terms(formula, data = frame), frame)
+      Matrix::sparse.model.matrix(formula, frame)
+    },
+    "model.matrix" = model.matrix(formula, frame),
+    stop("no such encoder for a formula: ", options$encoder)
+  )
 }
 
 kept_rows <- function(table, formula, options) {

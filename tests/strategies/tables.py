@@ -96,14 +96,16 @@ def right_sides(names):
 
 
 # R code for the data frame that `for_r(table)` describes, when that is passed as `columns`.
-R_TABLE = """list2DF(lapply(columns, function(column) with(column, switch(kind,
-  text = values,
-  logical = as.logical(values),
-  numeric = replace(values, is.nan(values), NA),
-  factor = factor(values, levels, ordered = ordered),
-  date = .Date(values),
-  datetime = .POSIXct(values, "UTC"),
-  time = hms::new_hms(values)))))"""
+R_TABLE = """list2DF(lapply(columns, function(column) {
+  values <- replace(column$values, is.na(column$values), NA)
+  switch(column$kind,
+    logical = as.logical(values),
+    factor = factor(values, column$levels, ordered = column$ordered),
+    date = .Date(values),
+    datetime = .POSIXct(values, "UTC"),
+    time = hms::new_hms(values),
+    values)
+}))"""
 
 
 def for_r(table):

@@ -1,0 +1,67 @@
+"""The flags of every command that reads a table."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+_FLAGS = (
+    click.option(
+        "--reader",
+        type=click.Choice(["readr", "base"]),
+        help="Read as readr's read_csv (the default) or as base R's read.csv.",
+    ),
+    click.option("--encoding", metavar="NAME", help="The text encoding, if not UTF-8."),
+    click.option(
+        "--delimiter",
+        metavar="CHAR",
+        callback=lambda _context, _option, value: "\t" if value in ("tab", r"\t") else value,
+        help="The character between fields, or 'tab'. Found from the file by default.",
+    ),
+    click.option(
+        "--decimal",
+        type=click.Choice([".", ","]),
+        help="The decimal mark. Found from the file by default.",
+    ),
+    click.option(
+        "--skip", type=int, metavar="N", help="Lines above the header. A title is found by default."
+    ),
+    click.option(
+        "--guess-max", type=int, metavar="N", help="Rows from which readr guesses types (1000)."
+    ),
+    click.option(
+        "--na", multiple=True, metavar="TEXT", help="Another spelling of a missing value. Repeats."
+    ),
+    click.option("--text", multiple=True, metavar="COL", help="Keep a column as text. Repeats."),
+    click.option(
+        "--decimal-comma",
+        multiple=True,
+        metavar="COL",
+        help="Read one column's commas as decimal marks. Repeats.",
+    ),
+    click.option(
+        "--ragged",
+        type=click.Choice(["keep", "trim", "drop"]),
+        help="Rows that do not fit the header: keep them as R does (the default), "
+        "trim surplus fields, or drop them.",
+    ),
+    click.option(
+        "--keep-empty-rows", is_flag=True, help="Keep rows that hold only delimiters, as R does."
+    ),
+)
+
+
+def read_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the reading flags to a command, which receives them as `read: ReadOptions`."""
+
+    @functools.wraps(command)
+    def with_read(*args: Any, **kwargs: Any) -> Any:
+        from pyport.reading import ReadOptions
+
+        flags = {field.name: kwargs.pop(field.name) for field in dataclasses.fields(ReadOptions)}
+        given = {name: value for name, value in flags.items() if value is not None}
+        return command(*args, read=ReadOptions(**given), **kwargs)
+
+    return functools.reduce(lambda function, flag: flag(function), reversed(_FLAGS), with_read)

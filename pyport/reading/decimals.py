@@ -1,0 +1,51 @@
+"""Plain decimal numbers, taken apart a whole array at a time.
+
+Neither reader rounds correctly, so `float` will not do. Each finishes the job in its own way.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+_WIDTH = 32
+
+
+@dataclass(frozen=True)
+class Decimals:
+    """Where `plain`, a field is `mantissa * 10**exponent`, negated where `negative`."""
+
+    plain: NDArray[np.bool_]
+    negative: NDArray[np.bool_]
+    mantissa: NDArray[Any]
+    exponent: NDArray[np.int64]
+    pointed: NDArray[np.bool_]
+
+
+def split_decimals(fields: NDArray[Any], mark: str, dtype: type, keep: int = _WIDTH) -> Decimals:
+    """Sum the first `keep` digits of each field like `-12.5` in `dtype`, from the left."""
+    plain = np.ones(len(fields), bool)
+    if fields.dtype == object:
+        plain = np.array([len(field) <= _WIDTH for field in fields], bool)
+        fields = fields.astype(f"S{_WIDTH}")
+    places = np.ascontiguousarray(fields.view(np.uint8).reshape(len(fields), fields.itemsize).T)
+    negative = places[0] == ord("-")
+    mantissa: NDArray[Any] = np.zeros(len(fields), dtype)
+    kept, whole = np.zeros((2, len(fields)), np.int8)
+    pointed = np.zeros(len(fields), bool)
+    for position, chars in enumerate(places):
+        if not (plain & (chars != 0)).any():
+            break
+        digits = chars - np.uint8(ord("0"))
+        is_digit, is_mark = digits < 10, chars == ord(mark)
+        plain &= is_digit | (is_mark & ~pointed) | (chars == 0 if position else negative)
+        pointed |= is_mark
+        counts = is_digit & (kept < keep)
+        mantissa *= counts * np.uint8(9) + np.uint8(1)
+        mantissa += digits * counts
+        kept += counts
+        whole += is_digit & ~pointed
+    return Decimals(
+        plain & (kept > 0), negative, mantissa, (whole - kept).astype(np.int64), pointed
+    )

@@ -1,0 +1,199 @@
+"""Rows of fields laid out under a header, with R's treatment of rows that do not fit."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyport.errors import InputError
+from pyport.reading.fields import Block, Fields, Indices, blocks, line_ends, line_number
+from pyport.reading.notes import assume, caution, counted, shown
+from pyport.reading.options import ReadOptions
+
+MAX_COLUMNS = 20_000
+MAX_CELLS = 500_000_000
+_BASE_HEAD_ROWS = 4  # read.csv counts the columns in the header and this many rows
+
+
+@dataclass
+class Grid:
+    """A file's header and columns as raw fields.
+
+    `cuts` are the byte ranges that were left out, and that R would not leave out by itself.
+    """
+
+    header: list[bytes] = field(default_factory=list)
+    columns: list[Fields] = field(default_factory=list)
+    cuts: list[tuple[int, int]] = field(default_factory=list)
+
+
+@dataclass
+class _Tally:
+    """How many rows had some flaw, and where the first of them starts."""
+
+    count: int = 0
+    offset: int = 0
+
+    def add(self, block: Block, rows: NDArray[np.bool_]) -> None:
+        if not self.count and rows.any():
+            self.offset = block.offset + int(block.edges[block.first[rows.argmax()]]) + 1
+        self.count += int(rows.sum())
+
+
+class GridReader:
+    """One pass over a file's text."""
+
+    def __init__(self, data: bytes, start: int, delimiter: str, options: ReadOptions) -> None:
+        self._data, self._start, self._delimiter, self._options = data, start, delimiter, options
+        self._base = options.reader == "base"
+        self._grid = Grid(cuts=[(0, start)] if start else [])
+        self._empty, self._short, self._long = _Tally(), _Tally(), _Tally()
+        self._row_names = False
+
+    def read(self) -> Grid:
+        grid = self._grid
+        parts: list[list[Fields]] = []
+        rows = 0
+        for block in self._body():
+            if not parts:
+                self._row_names = self._has_row_names(block)
+                parts = [[] for _ in grid.header]
+            width = len(grid.header) + self._row_names
+            block = self._fit(block, width)
+            rows += len(block.first)
+            if rows * width > MAX_CELLS:
+                raise InputError(f"the table is over the limit of {MAX_CELLS:,} cells; use fewer")
+            for position, column in enumerate(parts, self._row_names):
+                column.append(block.fields(*_column_span(block, position, width)))
+        if not grid.header:
+            raise InputError("the file is empty; give a table with a header and some rows")
+        self._report()
+        if not rows:
+            raise InputError("the file has a header but no rows; give a table with some rows")
+        while parts:
+            grid.columns.append(Fields.join(parts.pop(0)))
+        return grid
+
+    def _body(self) -> Iterator[Block]:
+        """The blocks of rows below the header, without the empty rows."""
+        for block in blocks(self._data, self._start, self._delimiter, self._options.reader):
+            block = self._without_empty_rows(block)
+            if not self._grid.header and len(block.first):
+                if block.counts[0] > MAX_COLUMNS:
+                    raise InputError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
+                spans = block.span(block.first[0] + np.arange(block.counts[0]), 1)
+                self._grid.header = [block.text[a:b] for a, b in zip(*spans, strict=True)]
+                block = _select(block, np.arange(len(block.first)) > 0)
+            if len(block.first):
+                yield block
+
+    def _without_empty_rows(self, block: Block) -> Block:
+        starts, ends = block.span(block.first, block.counts)
+        delimiter = self._delimiter.encode()
+        padding = b" \t\r".replace(delimiter, b"")
+        cell = rb'[%s]*+(?:""[%s]*+)?' % (padding, padding)
+        nothing = re.compile(cell + rb"(?:%s%s)*+" % (re.escape(delimiter), cell))
+        blank = ends == starts
+        empty = np.zeros_like(blank)
+        chars = np.frombuffer(block.text, np.uint8)
+        suspects = ~blank & np.isin(chars[starts], list(delimiter + padding + b'"'))
+        for row in np.flatnonzero(suspects & (ends - starts <= 8 * block.counts + 4096)).tolist():
+            if found := nothing.fullmatch(block.text, starts[row], ends[row]):
+                # What each reader passes over by itself.
+                blank[row] = found[0] == b'""' if self._base else not found[0].strip(b" \t\r")
+                empty[row] = not blank[row]
+        if not self._base and line_ends(self._data, self._start, "readr") == b"\r":
+            self._cut(block, starts[blank], ends[blank] + 1)  # readr sees only LF as blank
+        if self._options.keep_empty_rows:
+            return _select(block, ~blank)
+        self._empty.add(block, empty)
+        self._cut(block, starts[empty], ends[empty] + 1)
+        return _select(block, ~blank & ~empty)
+
+    def _has_row_names(self, block: Block) -> bool:
+        if not self._base or self._options.ragged != "keep":
+            return False
+        surplus = int(block.counts[:_BASE_HEAD_ROWS].max()) - len(self._grid.header)
+        if surplus > 1:
+            raise InputError(
+                f"one of the first rows has {surplus} more fields than the header, which read.csv "
+                "refuses; pass --ragged trim to cut them off, or --ragged drop"
+            )
+        return surplus == 1
+
+    def _fit(self, block: Block, width: int) -> Block:
+        short, long = block.counts < width, block.counts > width
+        self._short.add(block, short)
+        self._long.add(block, long)
+        if self._options.ragged == "drop":
+            starts, ends = block.span(block.first[short | long], block.counts[short | long])
+            self._cut(block, starts, ends + 1)
+            return _select(block, ~(short | long))
+        if self._options.ragged == "trim":
+            starts, ends = block.span(block.first[long] + width, block.counts[long] - width)
+            self._cut(block, starts - 1, ends)
+            return replace(block, counts=np.minimum(block.counts, width))
+        return _wrap(block, width) if self._base and long.any() else block
+
+    def _cut(self, block: Block, starts: Indices, ends: Indices) -> None:
+        ends = np.minimum(ends + block.offset, len(self._data))
+        self._grid.cuts += zip((starts + block.offset).tolist(), ends.tolist(), strict=True)
+
+    def _report(self) -> None:
+        def rows(tally: _Tally) -> str:
+            return f"{counted(tally.count, 'row')} (line {line_number(self._data, tally.offset)})"
+
+        names = [shown(name.decode().strip(' \t\r"')) for name in self._grid.header]
+        ragged = self._options.ragged
+        if self._empty.count:
+            assume(f"left out {rows(self._empty)} with no values (--keep-empty-rows)")
+        if self._row_names:
+            caution(
+                f"rows have one more field than the header, so read.csv takes the first for a row "
+                f"name and the second for column {names[0]}; if the surplus is at the end, "
+                "pass --ragged trim"
+            )
+        if self._short.count and ragged == "drop":
+            assume(f"left out {rows(self._short)} with too few fields")
+        elif self._short.count:
+            caution(
+                f"too few fields in {rows(self._short)}, so column {names[-1]} has no value "
+                "there; pass --ragged drop to leave such rows out"
+            )
+        if self._long.count and ragged != "keep":
+            verb = "left out" if ragged == "drop" else "trimmed"
+            assume(f"{verb} {rows(self._long)} with too many fields")
+        elif self._long.count:
+            fate = "read.csv makes new rows of those after" if self._base else "readr joins them to"
+            caution(
+                f"too many fields in {rows(self._long)}, and {fate} column {names[-1]}; "
+                "pass --ragged trim to cut them off, or --ragged drop"
+            )
+
+
+def _select(block: Block, rows: NDArray[np.bool_]) -> Block:
+    return replace(block, first=block.first[rows], counts=block.counts[rows])
+
+
+def _column_span(block: Block, position: int, width: int) -> tuple[Indices, Indices]:
+    """A short row has empty fields at its end, and a long one's last field takes the rest."""
+    ends = block.edges[block.first + np.minimum(position + 1, block.counts)]
+    starts = block.edges[block.first + np.minimum(position, block.counts)] + 1
+    if position == width - 1:
+        ends = block.edges[block.first + block.counts]
+    return np.minimum(starts, ends), ends
+
+
+def _wrap(block: Block, width: int) -> Block:
+    """read.csv starts a new row with the surplus fields, unless that is one empty field."""
+    pieces = -(-block.counts // width)
+    row = np.repeat(np.arange(len(pieces)), pieces)
+    used = (np.arange(len(row)) - (np.cumsum(pieces) - pieces)[row]) * width
+    first, counts = block.first[row] + used, np.minimum(block.counts[row] - used, width)
+    starts, ends = block.span(first, counts)
+    blank = (counts == 1) & (used + 1 == block.counts[row])
+    for i in np.flatnonzero(blank).tolist():
+        blank[i] = block.text[starts[i] : ends[i]] in (b"", b'""')
+    return _select(replace(block, first=first, counts=counts), ~blank)

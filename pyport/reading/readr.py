@@ -1,0 +1,176 @@
+"""readr's rules for a field and for a column, as its parser vroom applies them."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+import numpy as np
+
+from pyport.reading import times
+from pyport.reading.cells import Cells, Parsed
+from pyport.reading.decimals import split_decimals
+from pyport.reading.kinds import Kind
+from pyport.reading.notes import caution, flag
+
+NA = frozenset({"", "NA"})
+GROUPING = {".": ",", ",": "."}
+
+_BLANKS = " \t\r"
+_LOGICALS = dict.fromkeys(["T", "t", "True", "TRUE", "true"], True) | dict.fromkeys(
+    ["F", "f", "False", "FALSE", "false"], False
+)
+_DIGITS_KEPT = 18
+_MAX_EXPONENT = 307
+
+
+def unquote(raw: bytes) -> str:
+    """Trim a field, outside its quotes and inside them."""
+    text = raw.decode().strip(_BLANKS)
+    if not text.startswith('"'):
+        return text
+    text = text[1:].removesuffix('"').strip(_BLANKS)
+    return re.sub(r'(?s)"(.?)', r"\1", text) if '"' in text else text
+
+
+def read_column(cells: Cells, guess_max: int) -> Parsed:
+    """Guess a column's type from a sample of rows, and parse all rows as that type."""
+    codes = cells.fields.codes
+    size = min(len(codes), guess_max)
+    sample = np.append(codes[:: len(codes) // size][: size - 1], codes[-1])
+    parsed = _guess(cells, np.unique(sample))(cells)
+    if parsed.failed.any():
+        rescued = size < len(codes) and not _guess(cells, slice(None))(cells).failed.any()
+        fix = f"--guess-max {len(codes)}" if rescued else flag("text", cells.name)
+        caution(
+            f"column {cells.name!r} loses {cells.describe(parsed.failed)}, because readr guesses "
+            f"that it is {parsed.kind}; pass {fix} to keep them"
+        )
+    return parsed
+
+
+def read_as(cells: Cells, kind: Kind) -> Parsed:
+    """Parse a column whose kind is known."""
+    if kind != "numeric":
+        return _PARSERS[kind](cells)
+    doubles = read_doubles(cells)
+    if not doubles.failed.any():
+        return doubles
+    failed = cells.where(lambda text: not _is_number(text, cells.decimal), doubles.failed)
+    return Parsed(kind, doubles.values, failed) if failed.any() else _read_numbers(cells)
+
+
+def _guess(cells: Cells, sample: Any) -> Callable[[Cells], Parsed]:
+    texts = [text for text in cells.texts(sample) if text]
+    mark = cells.decimal
+    if all(text in _LOGICALS for text in texts):
+        return _PARSERS["logical"]
+    if not any(text[0] == "0" and text[1:2] not in ("", mark) for text in texts):
+        if all(map(_double_pattern(mark).fullmatch, texts)):
+            return read_doubles
+        if all(_is_number(text, mark) for text in texts):
+            return _read_numbers
+    if all(map(times.TIME.fullmatch, texts)):
+        return _PARSERS["time"]
+    if all(map(times.DATE.fullmatch, texts)):
+        return _PARSERS["date"]
+    if all(times.parse_datetime(text) is not None for text in texts):
+        return _PARSERS["datetime"]
+    return _PARSERS["text"]
+
+
+def _parse_logical(text: str) -> bool | None:
+    return text == "1" if text in ("0", "1") else _LOGICALS.get(text)
+
+
+_PARSERS: dict[Kind, Callable[[Cells], Parsed]] = {
+    "text": Cells.as_text,
+    "logical": lambda cells: cells.parse("logical", _parse_logical),
+    "date": lambda cells: cells.parse("date", times.parse_date),
+    "datetime": lambda cells: cells.parse("datetime", times.parse_datetime),
+    "time": lambda cells: cells.parse("time", times.parse_time),
+}
+
+
+# col_double()
+
+
+@cache
+def _double_pattern(mark: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"([-+]?)(?:(nan|inf)|(?=[{mark}]?[0-9])([0-9]*)[{mark}]?([0-9]*)"
+        r"(?:([esfdl])([-+]?)([0-9]*))?)",
+        re.ASCII | re.IGNORECASE,
+    )
+
+
+def _power_of_ten(exponent: int) -> float:
+    squares = (1e1, 1e2, 1e4, 1e8, 1e16, 1e32, 1e64, 1e128, 1e256)
+    return math.prod((s for bit, s in enumerate(squares) if exponent >> bit & 1), start=1.0)
+
+
+_POWERS = tuple(map(_power_of_ten, range(_MAX_EXPONENT + 1)))
+
+
+def read_doubles(cells: Cells) -> Parsed:
+    parts = split_decimals(cells.fields.distinct, cells.decimal, np.int64, _DIGITS_KEPT)
+    high, low = np.divmod(parts.mantissa, 10**9)
+    mantissa, scale = 1e9 * high + low, np.take(_POWERS, np.abs(parts.exponent))
+    values = np.where(parts.exponent < 0, mantissa / scale, mantissa * scale)
+    values[parts.negative] *= -1
+    return cells.as_numbers(parts.plain, values, partial(parse_double, mark=cells.decimal))
+
+
+def parse_double(text: str, mark: str) -> float | None:
+    if not (found := _double_pattern(mark).fullmatch(text)):
+        return None
+    sign, word, whole, fraction, _, exponent_sign, exponent_digits = found.groups("")
+    if word:
+        return float(sign + word)
+    digits = (whole + fraction)[:_DIGITS_KEPT]  # leading zeros count
+    high, low = divmod(int(digits), 10**9)
+    stated = int(exponent_sign + (exponent_digits.lstrip("0")[:9] or "0"))
+    exponent = len(whole) - len(digits) + stated
+    mantissa, scale = 1e9 * high + low, _POWERS[min(abs(exponent), _MAX_EXPONENT)]
+    value = mantissa / scale if exponent < 0 else mantissa * scale
+    return -value if sign == "-" else value
+
+
+# col_number()
+
+
+@cache
+def _number_pattern(mark: str) -> re.Pattern[str]:
+    digits = f"[0-9{GROUPING[mark]}]*+"
+    return re.compile(
+        rf"(?=[-0-9{mark}])(-?)({digits})(?:[{mark}]({digits}))?+(?:[eE]([-+]?)([0-9]*+))?+"
+    )
+
+
+def _is_number(text: str, mark: str) -> bool:
+    return bool(_number_pattern(mark).fullmatch(text)) and _parse_number(text, mark) is not None
+
+
+def _read_numbers(cells: Cells) -> Parsed:
+    return cells.parse("numeric", partial(_parse_number, mark=cells.decimal))
+
+
+def _parse_number(text: str, mark: str) -> float | None:
+    """The first number in the text, with grouping marks ignored wherever they stand."""
+    if not (found := _number_pattern(mark).search(text)):
+        return None
+    sign, whole, fraction, exponent_sign, exponent = (
+        part.replace(GROUPING[mark], "") for part in found.groups("")
+    )
+    if not whole + fraction:
+        return None
+    value, denominator = 0.0, 1.0
+    for digit in whole:
+        value = value * 10 + int(digit)
+    for digit in fraction:
+        denominator *= 10
+        value += int(digit) / denominator
+    if power := float(exponent_sign + (exponent or "0")):
+        value *= math.pow(10, power) if power <= 308 else math.inf
+    return -value if sign else value

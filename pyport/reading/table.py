@@ -1,0 +1,146 @@
+"""From a file to a DataFrame."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pyport.files import StrPath
+from pyport.rbase.names import make_names
+from pyport.reading import base, layout, readr
+from pyport.reading.cells import Cells, Parsed
+from pyport.reading.frames import read_frame
+from pyport.reading.grid import Grid, GridReader
+from pyport.reading.kinds import Kind
+from pyport.reading.names import align, readr_names, remember_spellings, resolve
+from pyport.reading.options import ReadOptions
+
+_DEFAULTS = ReadOptions()
+
+
+def read_table(
+    source: StrPath | pd.DataFrame,
+    options: ReadOptions = _DEFAULTS,
+    *,
+    kinds: Mapping[str, Kind] | None = None,
+) -> pd.DataFrame:
+    """Read a delimited file as R does, or take a DataFrame as `data.frame()` does.
+
+    Args:
+        source: A path, or a DataFrame, whose names are repaired in a copy.
+        options: How to read a file.
+        kinds: The kinds that columns must have, in place of a guess: those of the training
+            table, when reading rows to score. A column whose name differs from one of these
+            only in case or punctuation is renamed. Names that the table lacks are ignored.
+
+    Returns:
+        A table with R's column names. From a file, numbers are `float64`, logicals `boolean`,
+        text `str`, dates `datetime64[s]`, timestamps `datetime64[us, UTC]` and times
+        `timedelta64[us]`.
+
+    Raises:
+        InputError: The file cannot be read as a table, or a value is not of its column's kind.
+    """
+    kinds = kinds or {}
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, kinds)
+    file = _open(source, options)
+    rules = base if options.reader == "base" else readr
+    na = rules.NA.union(options.na)
+    columns = {}
+    for position, name in enumerate(align(file.names, kinds)):
+        cells = Cells(name, file.grid.columns.pop(0), rules.unquote, na, file.decimal)
+        kind = "text" if position in file.text else kinds.get(name)
+        if position in file.decimal_comma:
+            cells, kind = _with_decimal_points(cells), "numeric"
+        parsed = cells.require(rules.read_as(cells, kind)) if kind else _guess(cells, options)
+        columns[name] = cells.expand(parsed)
+    table = pd.DataFrame(columns, copy=False)
+    remember_spellings(table, file.header)
+    return table
+
+
+def read_csv(path: StrPath, **options: Any) -> pd.DataFrame:
+    """R's `data.frame(readr::read_csv(path))`. The keywords are the fields of `ReadOptions`."""
+    return read_table(path, ReadOptions(reader="readr", **options))
+
+
+def read_csv_base(path: StrPath, **options: Any) -> pd.DataFrame:
+    """R's `read.csv(path)`. The keywords are the fields of `ReadOptions`."""
+    return read_table(path, ReadOptions(reader="base", **options))
+
+
+def read_csv2_base(path: StrPath, **options: Any) -> pd.DataFrame:
+    """R's `read.csv2(path)`, for semicolons and decimal commas."""
+    return read_csv_base(path, **{"delimiter": ";", "decimal": ",", **options})
+
+
+def r_arguments(path: StrPath, options: ReadOptions = _DEFAULTS) -> dict[str, Any]:
+    """How `read_table` understands a file, as plain values for `read_input` in `reading.R`.
+
+    `text` and `decimal_comma` are column numbers, from 1. `cut_from` and `cut_to` are the first
+    and last bytes, from 1, of what is left out of the file's text in UTF-8: a BOM, a title,
+    empty rows and whatever `ragged` removes.
+    """
+    file = _open(path, options)
+    return {
+        "reader": options.reader,
+        "encoding": layout.iconv_name(options.encoding),
+        "delimiter": file.delimiter,
+        "decimal": file.decimal,
+        "guess_max": options.guess_max,
+        "na": list(options.na),
+        "text": [position + 1 for position in file.text],
+        "decimal_comma": [position + 1 for position in file.decimal_comma],
+        "cut_from": [start + 1 for start, _ in file.grid.cuts],
+        "cut_to": [end for _, end in file.grid.cuts],
+    }
+
+
+@dataclass(frozen=True)
+class _File:
+    """A file with every question of layout settled, and no field yet parsed."""
+
+    grid: Grid
+    delimiter: str
+    decimal: str
+    header: list[str]
+    names: list[str]
+    text: list[int]
+    decimal_comma: list[int]
+
+
+def _open(path: StrPath, options: ReadOptions) -> _File:
+    data = layout.load(Path(path), options.encoding)
+    delimiter, start = layout.locate(data, options)
+    grid = GridReader(data, start, delimiter, options).read()
+    if options.reader == "base":
+        header = [base.unquote_name(raw) for raw in grid.header]
+        names = make_names(header, unique=True)
+    else:
+        header = [readr.unquote(raw) for raw in grid.header]
+        names = readr_names(header)
+    spelt = dict(zip(names, header, strict=True))
+    text = [names.index(resolve(spelt, name)) for name in options.text]
+    commas = [names.index(resolve(spelt, name)) for name in options.decimal_comma]
+    decimal: str = options.decimal or "."
+    if options.decimal is None and delimiter != ",":
+        judged = (column for i, column in enumerate(grid.columns) if i not in text + commas)
+        decimal = layout.decimal_mark(judged, delimiter)
+    return _File(grid, delimiter, decimal, header, names, text, commas)
+
+
+def _guess(cells: Cells, options: ReadOptions) -> Parsed:
+    if options.reader == "base":
+        return base.read_column(cells)
+    return readr.read_column(cells, options.guess_max)
+
+
+def _with_decimal_points(cells: Cells) -> Cells:
+    def unquote(raw: bytes) -> str:
+        text = cells.unquote(raw)
+        return text if text in cells.na else text.replace(",", ".")
+
+    return replace(cells, unquote=unquote, decimal=".")

@@ -71,7 +71,7 @@ class RandomStream:
             raise InputError("runif needs n >= 0 and finite limits with min <= max")
         if min == max:
             return np.full(n, float(min))  # R draws nothing
-        unit = self._twister.random_raw(n) * 2.0**-32
+        unit = self._twister.random_raw(n).astype(np.float64) * 2.0**-32
         unit[unit == 0] = 0.5 * 2.328306437080797e-10  # R keeps its uniforms off zero
         return unit if (min, max) == (0, 1) else min + (max - min) * unit
 

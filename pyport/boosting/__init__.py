@@ -1,0 +1,24 @@
+"""R's xgboost package, versions 3.2 and 1.7."""
+
+from pyport.boosting.cv import CrossValidation, xgb_cv
+from pyport.boosting.dataset import Dataset, xgb_dmatrix
+from pyport.boosting.importance import importance_clusters, xgb_importance
+from pyport.boosting.model import Model
+from pyport.boosting.model_file import xgb_load, xgb_save
+from pyport.boosting.train import xgb_train
+from pyport.boosting.trees import leaf_depths, xgb_model_dt_tree
+
+__all__ = [
+    "CrossValidation",
+    "Dataset",
+    "Model",
+    "importance_clusters",
+    "leaf_depths",
+    "xgb_cv",
+    "xgb_dmatrix",
+    "xgb_importance",
+    "xgb_load",
+    "xgb_model_dt_tree",
+    "xgb_save",
+    "xgb_train",
+]

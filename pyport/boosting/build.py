@@ -1,0 +1,47 @@
+"""A quick check that the installed xgboost can give R's numbers."""
+
+import functools
+import platform
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import xgboost as xgb
+
+from pyport.errors import ParityWarning
+
+REMEDY = "pip uninstall -y xgboost xgboost-cpu && pip install xgboost-cpu==3.2.0"
+
+# Each tree of the probe may use one column of 16 equal ones. These are the columns that R
+# xgboost 3.2 picks, as a live test confirms.
+PROBE_PARAMS = {"colsample_bytree": 1 / 16, "max_depth": 1, "eta": 0.01, "seed": 1, "nthread": 1}
+COLUMNS_IN_R = (9, 10, 8, 7, 15, 14, 15, 5)
+
+
+def probe_data() -> tuple[np.ndarray, np.ndarray]:
+    label = np.arange(8.0)
+    return np.tile(label[:, None], 16), label
+
+
+@functools.cache
+def sampled_columns() -> tuple[int, ...]:
+    """The columns that this build samples, which depend on its C++ library's shuffle."""
+    rows = xgb.DMatrix(*probe_data(), nthread=1)
+    # On a thread of its own, so that the caller's xgboost engine is left as it was.
+    with ThreadPoolExecutor(1) as thread:
+        booster = thread.submit(xgb.train, PROBE_PARAMS, rows, 8).result()
+    return tuple(int(tree.split("[f")[1].split("<")[0]) for tree in booster.get_dump())
+
+
+def check_build(*, samples_columns: bool) -> None:
+    """Warn, with the remedy, if this installation would not match R."""
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        problem = "parity with R is verified on Linux x86-64 only; run there for R's exact numbers"
+    elif not xgb.__version__.startswith("3.2."):
+        problem = f"xgboost {xgb.__version__} may not give R's numbers; run: {REMEDY}"
+    elif samples_columns and sampled_columns() != COLUMNS_IN_R:
+        problem = f"this xgboost build samples other columns than R does; run: {REMEDY}"
+    else:
+        return
+    warnings.warn(problem, ParityWarning, stacklevel=2)

@@ -1,0 +1,171 @@
+"""R's `xgb.cv`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from pyport.boosting.dataset import Dataset, Floats
+from pyport.boosting.folds import Rows, checked_folds, draw_folds, warn_if_unbalanced
+from pyport.boosting.learner import Metric, Objective, Task
+from pyport.boosting.model import Model
+from pyport.boosting.parameters import Params, check_parameters
+from pyport.boosting.rounds import Progress, Rounds, Stopping, run_together
+from pyport.boosting.versions import is_classification, r_version
+from pyport.errors import InputError
+from pyport.rbase import summaries
+from pyport.rbase.collation import Collation
+from pyport.rbase.random import RandomStream
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """The result of `xgb_cv`. Rounds count from 1, as in R, and rows from 0."""
+
+    evaluation_log: pd.DataFrame
+    folds: tuple[Rows, ...]
+    best_iteration: int
+    """The round that early stopping chose; without it, the first with the best `metric`."""
+    predictions: Floats | None = None
+    """Out-of-fold predictions, if asked for. A row that is in no fold has NaN."""
+
+    @property
+    def metric(self) -> str:
+        """The log's column that decides the best round, such as `test_mae_mean`."""
+        return str(self.evaluation_log.columns[-2])
+
+    @property
+    def best_score(self) -> float:
+        return float(self.evaluation_log[self.metric].iloc[self.best_iteration - 1])
+
+
+def larger_is_better(metric: str) -> bool:
+    """Whether one of xgboost's metrics, such as `auc`, is a score and not a loss."""
+    return metric.split("@")[0] in ("auc", "aucpr", "map", "ndcg", "pre")
+
+
+class CvCall:
+    """An `xgb_cv` call with its folds drawn and its rounds still to run."""
+
+    def __init__(
+        self,
+        params: Params,
+        data: Dataset,
+        nrounds: int,
+        nfold: int | None,
+        *,
+        rng: RandomStream,
+        r_xgboost: str,
+        metrics: str | Sequence[str],
+        stratified: bool | None,
+        folds: Sequence[ArrayLike] | None,
+        train_folds: Sequence[ArrayLike] | None,
+        stopping: Stopping,
+        collation: Collation,
+        objective: Objective | None = None,
+        custom_metric: Metric | None = None,
+    ) -> None:
+        self._data, self._version, self._maximize = data, r_version(r_xgboost), stopping.maximize
+        parameters = check_parameters(params, data, metrics)
+        if folds is not None:
+            self._folds = checked_folds(folds, len(data))
+        elif nfold is None:
+            raise InputError("give nfold, or the folds themselves")
+        else:
+            named = parameters.text.get("objective")
+            strata = self._version.strata(stratified, named, data.label)
+            self._folds = draw_folds(data.label, nfold, strata, rng, collation)
+            if strata == "classes" and is_classification(parameters.objective):
+                warn_if_unbalanced(self._folds, data)
+        tasks = []
+        for train_rows, test_rows in zip(self._train_rows(train_folds), self._folds, strict=True):
+            evals = {"train": data.take(train_rows), "test": data.take(test_rows)}
+            tasks.append(Task(parameters, evals["train"], evals, objective, custom_metric))
+        self.rounds = Rounds("Cross-validation", self._version, tasks, nrounds, stopping, rng)
+
+    def _train_rows(self, supplied: Sequence[ArrayLike] | None) -> list[Rows]:
+        folds = self._folds
+        if supplied is None:
+            if len(folds) < 2:
+                raise InputError("R's stratified draw put every row in one fold; use fewer strata")
+            # Unsorted, as in R: row sampling goes by position.
+            return [np.concatenate(folds[:k] + folds[k + 1 :]) for k in range(len(folds))]
+        if len(supplied) != len(folds):
+            raise InputError(f"{len(supplied)} train_folds for {len(folds)} folds")
+        return checked_folds(supplied, len(self._data))
+
+    def result(self, *, prediction: bool = False) -> CrossValidation:
+        rounds, scores = self.rounds, self.rounds.scores
+        means, spreads = summaries.row_means(scores), self._version.fold_spread(scores)
+        log: dict[str, ArrayLike] = {"iter": np.arange(1, rounds.done + 1)}
+        for position, name in enumerate(rounds.names):
+            log |= {f"{name}_mean": means[:, position], f"{name}_std": spreads[:, position]}
+        maximize = self._maximize
+        if maximize is None:
+            maximize = larger_is_better(rounds.names[-1].removeprefix("test_"))
+        losses = np.nan_to_num(-means[:, -1] if maximize else means[:, -1], nan=np.inf)
+        return CrossValidation(
+            pd.DataFrame(log),
+            tuple(self._folds),
+            rounds.best_iteration or int(losses.argmin()) + 1,
+            self._out_of_fold() if prediction else None,
+        )
+
+    def _out_of_fold(self) -> Floats:
+        parts = [
+            Model.from_training(learner, self._version, self.rounds.best_iteration).predict(
+                learner.task.evals["test"]
+            )
+            for learner in self.rounds.learners
+        ]
+        predictions = np.full((len(self._data), *parts[0].shape[1:]), np.nan)
+        for rows, part in zip(self._folds, parts, strict=True):
+            predictions[rows] = part
+        return predictions
+
+
+def xgb_cv(
+    params: Params,
+    data: Dataset,
+    nrounds: int,
+    nfold: int | None = None,
+    *,
+    rng: RandomStream,
+    r_xgboost: str = "3.2",
+    metrics: str | Sequence[str] = (),
+    stratified: bool | None = None,
+    folds: Sequence[ArrayLike] | None = None,
+    train_folds: Sequence[ArrayLike] | None = None,
+    prediction: bool = False,
+    objective: Objective | None = None,
+    custom_metric: Metric | None = None,
+    early_stopping_rounds: int | None = None,
+    maximize: bool | None = None,
+    collation: Collation = "icu",
+    progress: Progress | None = None,
+) -> CrossValidation:
+    """R's `xgb.cv`: its folds, its sampling and its log, leaving `rng` where R leaves its stream.
+
+    The arguments are R's. `folds` and `train_folds` hold 0-based positions, and `stratified=None`
+    is the version's default. `collation` is R's locale, which orders the strata.
+    """
+    call = CvCall(
+        params,
+        data,
+        nrounds,
+        nfold,
+        rng=rng,
+        r_xgboost=r_xgboost,
+        metrics=metrics,
+        stratified=stratified,
+        folds=folds,
+        train_folds=train_folds,
+        stopping=Stopping(early_stopping_rounds, maximize),
+        collation=collation,
+        objective=objective,
+        custom_metric=custom_metric,
+    )
+    run_together([call.rounds], progress)
+    return call.result(prediction=prediction)

@@ -1,0 +1,92 @@
+"""The row-wise metrics of xgboost 1.7.
+
+It adds the rows one by one, whereas 3.2 adds them in blocks of 2,048 and so ends on other bits.
+"""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import gammaln
+
+from pyport.boosting.learner import Singles
+from pyport.boosting.replay.libm import each, expf, logf
+from pyport.boosting.replay.objectives import Constants
+
+# The library still computes these as 1.7 did.
+LIBRARY_METRICS = ("auc", "aucpr", "merror", "mlogloss")
+
+_TINY, _SMALL = np.float32(1e-16), np.float32(1e-6)
+
+
+def _logloss(y: Singles, p: Singles, _: np.float32) -> Singles:
+    loss = np.zeros_like(p)
+    for share, chance in ((y, p), (1 - y, 1 - p)):
+        counted = share != 0
+        loss[counted] -= share[counted] * logf(np.maximum(chance[counted], _TINY))
+    return loss
+
+
+def _poisson(y: Singles, p: Singles, _: np.float32) -> Singles:
+    p = np.maximum(p, _TINY)
+    # The R package put its own double-precision lgamma in the place of the library's.
+    loss: Singles = (gammaln((y + 1).astype(np.float64)) + p - logf(p) * y).astype(np.float32)
+    return loss
+
+
+def _gamma(y: Singles, p: Singles, _: np.float32) -> Singles:
+    rate = 1 / np.maximum(p, _SMALL)
+    return y * rate - logf(rate)
+
+
+def _gamma_deviance(y: Singles, p: Singles, _: np.float32) -> Singles:
+    y, p = y + _SMALL, p + _SMALL
+    return logf(p / y) + y / p - 1
+
+
+def _tweedie(y: Singles, p: Singles, power: np.float32) -> Singles:
+    log_p, low, high = logf(p), 1 - power, 2 - power
+    return expf(high * log_p) / high - y * expf(low * log_p) / low
+
+
+_ROW_LOSSES: dict[str, Callable[[Singles, Singles, np.float32], Singles]] = {
+    "rmse": lambda y, p, _: np.square(y - p),
+    "rmsle": lambda y, p, _: np.square(each("log1pf", y) - each("log1pf", p)),
+    "mae": lambda y, p, _: np.abs(y - p),
+    "mape": lambda y, p, _: np.abs((y - p) / y),
+    "mphe": lambda y, p, slope: np.square(slope) * (np.sqrt(1 + np.square((y - p) / slope)) - 1),
+    "error": lambda y, p, threshold: np.where(p > threshold, 1 - y, y),
+    "logloss": _logloss,
+    "poisson-nloglik": _poisson,
+    "gamma-nloglik": _gamma,
+    "gamma-deviance": _gamma_deviance,
+    "tweedie-nloglik": _tweedie,
+}
+
+
+def is_supported(metric: str, *, multiclass: bool) -> bool:
+    name, _, argument = metric.partition("@")
+    arguments = {"tweedie-nloglik": r"1(\.\d*)?", "error": r"(\d*\.?\d+)?"}
+    row_wise = name in _ROW_LOSSES and re.fullmatch(arguments.get(name, ""), argument) is not None
+    return metric in LIBRARY_METRICS or (row_wise and not multiclass)
+
+
+def log_name(metric: str) -> str:
+    """The metric as xgboost spells it back."""
+    name, _, argument = metric.partition("@")
+    return f"{name}@{float(argument):g}".removesuffix("@0.5") if argument else name
+
+
+def evaluate(
+    metric: str, prediction: Singles, y: Singles, weight: Singles, constants: Constants
+) -> float:
+    """A row-wise metric, such as `mae` or `error@0.3`."""
+    name, _, argument = metric.partition("@")
+    constant = constants["huber_slope"] if name == "mphe" else np.float32(argument or 0.5)
+    with np.errstate(all="ignore"):
+        losses = _ROW_LOSSES[name](y, prediction, constant) * weight
+        total, mass = (part.cumsum(dtype=np.float64)[-1] for part in (losses, weight))
+        mean = total / mass if mass else total
+        if name in ("rmse", "rmsle"):
+            return float(np.sqrt(mean))
+    return float(2 * mean if name == "gamma-deviance" else mean)

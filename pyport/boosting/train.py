@@ -1,0 +1,108 @@
+"""R's `xgb.train`, which is also what `xgboost(params = ...)` calls in 1.7."""
+
+import dataclasses
+import warnings
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from pyport.boosting.dataset import Dataset
+from pyport.boosting.learner import Metric, Objective, Task
+from pyport.boosting.model import Model
+from pyport.boosting.parameters import Params, check_parameters
+from pyport.boosting.rounds import Progress, Rounds, Stopping, run_together
+from pyport.boosting.versions import r_version
+from pyport.errors import InputError, PyportWarning
+from pyport.rbase.random import RandomStream
+
+
+class TrainCall:
+    """An `xgb_train` call with its seed drawn and its rounds still to run."""
+
+    def __init__(
+        self,
+        params: Params,
+        data: Dataset,
+        nrounds: int,
+        *,
+        rng: RandomStream,
+        r_xgboost: str,
+        evals: Mapping[str, Dataset],
+        stopping: Stopping,
+        objective: Objective | None = None,
+        custom_metric: Metric | None = None,
+    ) -> None:
+        for name, other in evals.items():
+            _check_comparable(name, other, data)
+        self._version = r_version(r_xgboost)
+        parameters = self._version.seeded(check_parameters(params, data), rng)
+        task = Task(parameters, data, evals, objective, custom_metric)
+        self.rounds = Rounds("Training", self._version, [task], nrounds, stopping, rng)
+
+    def result(self) -> Model:
+        rounds = self.rounds
+        model = Model.from_training(rounds.learners[0], self._version, rounds.best_iteration)
+        if not model.is_linear and not model.booster.get_score():
+            warnings.warn(
+                "no tree has a split, so the features do not affect the predictions; lower gamma "
+                "or min_child_weight, or start from a nearer base_score",
+                PyportWarning,
+                stacklevel=3,
+            )
+        if not rounds.names:
+            return model
+        log = pd.DataFrame(rounds.scores[:, :, 0], columns=rounds.names)
+        log.insert(0, "iter", np.arange(1, rounds.done + 1))
+        return dataclasses.replace(model, evaluation_log=log)
+
+
+def xgb_train(
+    params: Params,
+    data: Dataset,
+    nrounds: int,
+    *,
+    rng: RandomStream,
+    r_xgboost: str = "3.2",
+    evals: Mapping[str, Dataset] | None = None,
+    objective: Objective | None = None,
+    custom_metric: Metric | None = None,
+    early_stopping_rounds: int | None = None,
+    maximize: bool | None = None,
+    progress: Progress | None = None,
+) -> Model:
+    """R's `xgb.train`: its trees and its log, leaving `rng` where R leaves its stream.
+
+    The arguments are R's; `evals` is 1.7's `watchlist`, `objective` its `obj` and `custom_metric`
+    its `feval`. Early stopping watches the last metric on the last of `evals`.
+    """
+    call = TrainCall(
+        params,
+        data,
+        nrounds,
+        rng=rng,
+        r_xgboost=r_xgboost,
+        evals=evals or {},
+        stopping=Stopping(early_stopping_rounds, maximize),
+        objective=objective,
+        custom_metric=custom_metric,
+    )
+    run_together([call.rounds], progress)
+    return call.result()
+
+
+def _check_comparable(name: str, other: Dataset, train: Dataset) -> None:
+    if not name or any(character.isspace() for character in name):
+        raise InputError(f"the name {name!r} of an evaluation set must be one word")
+    if other.feature_names != train.feature_names:
+        raise InputError(
+            f"evaluation set {name!r} has other columns than the training data; encode the whole "
+            "table once and split it with Dataset.take"
+        )
+    if other.classes != train.classes:
+        raise InputError(
+            f"evaluation set {name!r} has classes {other.classes}, not {train.classes}; "
+            "give both labels as a pandas Categorical with the same categories"
+        )
+    if train.base_margin is not None and other.base_margin is None:
+        raise InputError(f"the training data has an offset, so evaluation set {name!r} needs one")

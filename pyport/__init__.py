@@ -1,1 +1,105 @@
 """R's xgboost workflow in Python: the same seed, the same numbers, without R."""
+
+import importlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pyport.errors import (
+    AssumptionWarning,
+    InputError,
+    MissingComponentError,
+    ParityWarning,
+    PyportError,
+    PyportWarning,
+    RError,
+)
+
+if TYPE_CHECKING:
+    from pyport.boosting import (
+        CrossValidation,
+        Dataset,
+        Model,
+        importance_clusters,
+        leaf_depths,
+        xgb_cv,
+        xgb_dmatrix,
+        xgb_importance,
+        xgb_load,
+        xgb_model_dt_tree,
+        xgb_save,
+        xgb_train,
+    )
+    from pyport.design import (
+        EncodeOptions,
+        Encoding,
+        ModelMatrix,
+        ModelMatrixEncoder,
+        as_factor,
+        data_matrix,
+        model_matrix,
+        sparse_model_matrix,
+    )
+    from pyport.rbase.random import RandomStream, set_seed
+    from pyport.reading import ReadOptions, read_csv, read_csv2_base, read_csv_base
+    from pyport.workflow import Run, Settings, run
+
+__version__ = "0.1.0"
+
+AMES = Path(__file__).parent / "data" / "ames.csv"
+"""The bundled table: 2,930 house sales in Ames, Iowa (De Cock 2011)."""
+
+__all__ = [
+    "AMES",
+    "AssumptionWarning",
+    "CrossValidation",
+    "Dataset",
+    "EncodeOptions",
+    "Encoding",
+    "InputError",
+    "MissingComponentError",
+    "Model",
+    "ModelMatrix",
+    "ModelMatrixEncoder",
+    "ParityWarning",
+    "PyportError",
+    "PyportWarning",
+    "RError",
+    "RandomStream",
+    "ReadOptions",
+    "Run",
+    "Settings",
+    "as_factor",
+    "data_matrix",
+    "importance_clusters",
+    "leaf_depths",
+    "model_matrix",
+    "read_csv",
+    "read_csv2_base",
+    "read_csv_base",
+    "run",
+    "set_seed",
+    "sparse_model_matrix",
+    "xgb_cv",
+    "xgb_dmatrix",
+    "xgb_importance",
+    "xgb_load",
+    "xgb_model_dt_tree",
+    "xgb_save",
+    "xgb_train",
+]
+
+# Searched from the lightest, so that `import pyport` loads no more than a name needs.
+_LAYERS = ("rbase.random", "reading", "design", "boosting", "workflow")
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        for layer in _LAYERS:
+            module = importlib.import_module(f"pyport.{layer}")
+            if hasattr(module, name):
+                return getattr(module, name)
+    raise AttributeError(f"module 'pyport' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,163 @@
+"""From a table to what xgboost trains on: the script up to `xgb.DMatrix`."""
+
+import dataclasses
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pyport import AMES
+from pyport.boosting import Dataset, xgb_dmatrix
+from pyport.boosting.versions import is_classification
+from pyport.design import encode_table, formula_response
+from pyport.errors import InputError
+from pyport.files import StrPath, sha256
+from pyport.reading import as_numeric, column_kind, find_column, read_table
+from pyport.workflow.settings import ARTICLE_PARAMS, Settings
+
+Source: TypeAlias = StrPath | pd.DataFrame | None
+"""A file, a table, or `None` for the bundled Ames table."""
+
+MAX_CLASSES = 100
+
+_DEFAULT_TARGET = "SalePrice"
+_ROLES = ("weight", "offset", "folds", "group", "backtest")
+_TREE_ONLY = ("gamma", "max_depth", "subsample", "colsample_bytree")
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A table that is ready for boosting.
+
+    Attributes:
+        settings: With columns under the table's names, and `params` and `metrics` in full.
+        source_name: The file's name, without its folder.
+        source_sha256: The hash of the file, or of a DataFrame's values.
+        table: All that was read.
+        rows: The positions of the table's rows that the matrix kept.
+        data: The matrix and its encoding, with the labels, weights and offsets of those rows.
+    """
+
+    settings: Settings
+    source_name: str
+    source_sha256: str
+    table: pd.DataFrame
+    rows: NDArray[np.intp]
+    data: Dataset
+
+    @property
+    def training_table(self) -> pd.DataFrame:
+        """The rows that the matrix kept."""
+        return self.table if len(self.rows) == len(self.table) else self.table.iloc[self.rows]
+
+
+def prepare(source: Source, settings: Settings) -> Prepared:
+    """Read and encode a table, and settle what the settings leave to the data."""
+    source = AMES if source is None else source
+    table = read_table(source, settings.read)
+    settings = _with_column_names(settings, table)
+    not_features = {*settings.drop, settings.weight, settings.offset, settings.folds}
+    if settings.target in not_features:
+        raise InputError(f"the target {settings.target!r} cannot be dropped or have another role")
+    design = encode_table(
+        table[[name for name in table.columns if name not in not_features]],
+        settings.encode,
+        target=settings.target,
+    )
+    label = _complete(table, "target", settings.target, design.rows)
+    weight, offset = (
+        None if name is None else _numbers(_complete(table, role, name, design.rows), role)
+        for role, name in (("weight", settings.weight), ("offset", settings.offset))
+    )
+    data = xgb_dmatrix(design, label, weight=weight, base_margin=offset)
+    return Prepared(_completed(settings, data), *_identity(source), table, design.rows, data)
+
+
+def _with_column_names(settings: Settings, table: pd.DataFrame) -> Settings:
+    target, formula = settings.target, settings.encode.formula
+    if target is None and formula is not None:
+        target = formula_response(formula)
+    if target is None and _DEFAULT_TARGET not in table:
+        raise InputError("no column to predict; name one with --target")
+    roles = {role: getattr(settings, role) for role in _ROLES}
+    return dataclasses.replace(
+        settings,
+        target=find_column(table, _DEFAULT_TARGET if target is None else target),
+        drop=tuple(find_column(table, name) for name in settings.drop),
+        **{role: find_column(table, name) for role, name in roles.items() if name is not None},  # type: ignore[arg-type]
+    )
+
+
+def _complete(
+    table: pd.DataFrame, role: str, name: str | None, rows: NDArray[np.intp]
+) -> pd.Series:
+    column = table[name].iloc[rows]
+    missing = column.isna().to_numpy()
+    if missing.any():
+        remedy = ", or pass --na-action omit" if role == "target" else ""
+        raise InputError(
+            f"the {role} {name!r} is missing in {missing.sum():,} of {len(rows):,} rows, first in "
+            f"row {rows[missing][0] + 1:,}; fill or remove those rows{remedy}"
+        )
+    return column
+
+
+def _numbers(column: pd.Series, role: str) -> NDArray[np.float64]:
+    if column_kind(column) != "numeric":
+        raise InputError(f"the {role} {column.name!r} must be numeric, not {column_kind(column)}")
+    return as_numeric(column)
+
+
+def _completed(settings: Settings, data: Dataset) -> Settings:
+    params: dict[str, Any] = dict(ARTICLE_PARAMS)
+    if settings.params.get("booster") == "gblinear":
+        params |= dict.fromkeys(_TREE_ONLY)
+    params |= settings.params
+    if data.classes:
+        _check_classes(settings.target, data.classes, params.get("objective"))
+        if params.get("objective") is None:
+            params["objective"] = "binary:logistic" if len(data.classes) == 2 else "multi:softprob"
+    objective = str(params.get("objective"))
+    if objective.startswith("multi:") and params.get("num_class") is None:
+        params["num_class"] = max(int(data.label.max()) + 1, len(data.classes or ()))
+        _check_class_count(settings.target, params["num_class"])
+    has_own_metric = is_classification(objective) or objective == "reg:quantileerror"
+    default = () if has_own_metric or params.get("eval_metric") else ("mae",)
+    return dataclasses.replace(settings, params=params, metrics=settings.metrics or default)
+
+
+def _check_classes(target: str | None, classes: tuple[str, ...], objective: str | None) -> None:
+    if len(classes) < 2:
+        raise InputError(f"the target {target!r} has only the value {classes[0]!r}")
+    words = [name for name in classes if np.isnan(pd.to_numeric(name, errors="coerce"))]
+    mostly_numbers = len(classes) > 10 and 0 < len(words) < len(classes) / 2
+    if objective is None and mostly_numbers:
+        raise InputError(
+            f"the target {target!r} is text because of values such as {words[0]!r}; correct them, "
+            "name them with --na, or ask for classes with --param objective=multi:softprob"
+        )
+    if objective is not None and len(classes) > 2 and not is_classification(objective):
+        raise InputError(
+            f"{objective} needs a numeric target, but {target!r} has text such as "
+            f"{(words or classes)[0]!r}"
+        )
+    _check_class_count(target, len(classes))
+
+
+def _check_class_count(target: str | None, count: int) -> None:
+    if count > MAX_CLASSES:
+        raise InputError(
+            f"the target {target!r} would have {count:,} classes, and the limit is {MAX_CLASSES}; "
+            "if it is meant as a number, remove its units and separators"
+        )
+
+
+def _identity(source: StrPath | pd.DataFrame) -> tuple[str, str]:
+    if not isinstance(source, pd.DataFrame):
+        return Path(source).name, sha256(source)
+    values = pd.util.hash_pandas_object(source, index=False).to_numpy().tobytes()
+    return "DataFrame", hashlib.sha256(repr(list(source.columns)).encode() + values).hexdigest()

@@ -1,0 +1,103 @@
+"""Everything that decides a run's numbers, other than the data."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from types import MappingProxyType
+from typing import Any, Self
+
+from pyport.boosting.parameters import canonical_name, plain
+from pyport.boosting.versions import r_version
+from pyport.design import EncodeOptions
+from pyport.errors import InputError
+from pyport.rbase.random import RandomStream, SampleKind
+from pyport.reading import ReadOptions
+
+ARTICLE_PARAMS: Mapping[str, Any] = MappingProxyType(
+    {
+        "booster": "gbtree",
+        "eta": 0.05,
+        "gamma": 50,
+        "max_depth": 5,
+        "alpha": 0,
+        "lambda": 1,
+        "subsample": 0.5,
+        "colsample_bytree": 0.8,
+    }
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to run the workflow. The defaults are the article's, and each field is also a flag.
+
+    Attributes:
+        target: The column to predict: by default the formula's left side, or else SalePrice.
+        drop: Columns to leave out of the matrix.
+        weight: A column of row weights, which is then no feature.
+        offset: A column for `base_margin`, on the margin's scale, which is then no feature.
+        seed: The argument of the one `set.seed` at the start.
+        sample_kind: "Rounding" for a script that ran before R 3.6.
+        r_xgboost: The version of R's package, "3.2" or "1.7".
+        params: xgboost parameters in R's spellings, on top of the article's. `None` as a value
+            restores xgboost's own default.
+        nrounds: The number of boosting rounds.
+        nfold: The number of folds.
+        metrics: By default "mae", or the objective's own metric for classes and quantiles.
+        stratified: `xgb.cv`'s argument; `None` is the version's default.
+        folds: A column that names each row's fold, which is then no feature.
+        group: A column whose equal values are never split between folds.
+        backtest: A date or number column; each fold then trains on earlier rows only.
+        early_stopping_rounds: Stop cross-validation after this many rounds without a gain.
+        maximize: Whether the last metric is better when larger; `None` goes by its name.
+        refit_best: Train the final model for the best round's count, not for `nrounds`.
+        read: How to read the file.
+        encode: How to build the matrix.
+    """
+
+    target: str | None = None
+    drop: tuple[str, ...] = ()
+    weight: str | None = None
+    offset: str | None = None
+    seed: int = 1
+    sample_kind: SampleKind = "Rejection"
+    r_xgboost: str = "3.2"
+    params: Mapping[str, Any] = field(default_factory=dict)
+    nrounds: int = 2000
+    nfold: int = 3
+    metrics: tuple[str, ...] = ()
+    stratified: bool | None = None
+    folds: str | None = None
+    group: str | None = None
+    backtest: str | None = None
+    early_stopping_rounds: int | None = None
+    maximize: bool | None = None
+    refit_best: bool = False
+    read: ReadOptions = field(default_factory=ReadOptions)
+    encode: EncodeOptions = field(default_factory=EncodeOptions)
+
+    def __post_init__(self) -> None:
+        for name in ("drop", "metrics"):
+            given = getattr(self, name)
+            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
+        params = {canonical_name(name): value for name, value in self.params.items()}
+        object.__setattr__(self, "params", params)
+        if sum(name is not None for name in (self.folds, self.group, self.backtest)) > 1:
+            raise InputError("--folds, --group and --backtest each decide the folds; give only one")
+        r_version(self.r_xgboost)
+        self.set_seed()
+
+    def set_seed(self) -> RandomStream:
+        """The stream at the start of the script."""
+        return RandomStream(self.seed, sample_kind=self.sample_kind)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The settings as plain JSON values."""
+        return dict(json.loads(json.dumps(dataclasses.asdict(self), default=plain)))
+
+    @classmethod
+    def from_dict(cls, values: Mapping[str, Any]) -> Self:
+        """The reverse of `to_dict`. A field that is absent takes its default."""
+        read, encode = values.get("read", {}), values.get("encode", {})
+        return cls(**{**values, "read": ReadOptions(**read), "encode": EncodeOptions(**encode)})

@@ -1,0 +1,84 @@
+"""The script's `xgb.cv` call: on R's folds, on a column's, by group, or as a backtest."""
+
+import numpy as np
+import pandas as pd
+
+from pyport.boosting.cv import CvCall
+from pyport.boosting.folds import Rows
+from pyport.boosting.rounds import Stopping
+from pyport.design import as_factor
+from pyport.errors import InputError
+from pyport.rbase.random import RandomStream
+from pyport.reading import as_numeric, column_kind
+from pyport.workflow.preparation import Prepared
+
+
+def cv_call(prepared: Prepared, rng: RandomStream) -> CvCall:
+    settings = prepared.settings
+    folds, train_folds = _chosen_folds(prepared, rng)
+    return CvCall(
+        settings.params,
+        prepared.data,
+        settings.nrounds,
+        settings.nfold,
+        rng=rng,
+        r_xgboost=settings.r_xgboost,
+        metrics=settings.metrics,
+        stratified=settings.stratified,
+        folds=folds,
+        train_folds=train_folds,
+        stopping=Stopping(settings.early_stopping_rounds, settings.maximize),
+        collation=settings.encode.collation,
+    )
+
+
+def _chosen_folds(
+    prepared: Prepared, rng: RandomStream
+) -> tuple[list[Rows] | None, list[Rows] | None]:
+    """Each fold's test rows and training rows, or `None` where `xgb.cv` decides."""
+    settings, nfold = prepared.settings, prepared.settings.nfold
+    name = settings.folds or settings.group or settings.backtest
+    if name is None:
+        return None, None
+    column = prepared.training_table[name]
+    if column.isna().any():
+        raise InputError(
+            f"{name!r} decides the folds but is missing in {column.isna().sum():,} rows; "
+            "fill or remove them"
+        )
+    if settings.backtest:
+        return _backtest(column, nfold)
+    values = (
+        as_factor(column, collation=settings.encode.collation).codes
+        if column_kind(column) == "text"
+        else as_numeric(column)
+    )
+    distinct, codes = np.unique(values, return_inverse=True)
+    if settings.group:
+        if not 2 <= nfold <= len(distinct):
+            raise InputError(f"cannot make {nfold} folds of the {len(distinct)} groups in {name!r}")
+        codes = rng.sample(np.arange(len(distinct)) % nfold)[codes]
+    order = np.argsort(codes, kind="stable")
+    return np.split(order, np.bincount(codes).cumsum()[:-1]), None
+
+
+def _backtest(column: pd.Series, nfold: int) -> tuple[list[Rows], list[Rows]]:
+    """Cut time into `nfold + 1` periods of about as many rows, and test all but the first."""
+    if column_kind(column) in ("text", "logical"):
+        raise InputError(
+            f"{column.name!r} is not read as dates, with values such as {column.iloc[0]!r}; "
+            "write them as 2024-01-31 and use --reader readr, or give a numeric column"
+        )
+    # Rows of one date share a rank, so that no date is on both sides of a fold.
+    times = as_numeric(column)
+    earlier_rows = np.searchsorted(np.sort(times), times)
+    period = earlier_rows * (nfold + 1) // len(column)
+    if nfold < 2 or len(np.unique(period)) != nfold + 1:
+        raise InputError(
+            f"the {column.nunique():,} values of {column.name!r} do not make {nfold + 1} periods; "
+            "choose another --nfold, of 2 or more"
+        )
+    tested = range(1, nfold + 1)
+    return [np.flatnonzero(period == k) for k in tested], [
+        np.flatnonzero(period < k) for k in tested
+    ]

@@ -34,15 +34,27 @@ def write_files(contents: Mapping[Path, bytes]) -> None:
             temporary.unlink()
 
 
+def check_writable(folder: Path) -> None:
+    """Refuse an output folder before the work that would fill it, and without making it."""
+    nearest = next(filter(os.path.exists, (folder, *folder.absolute().parents)))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise InputError(f"cannot write to {folder}: {nearest} is not a folder that you can change")
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """A table as CSV whose numbers read back to the same bits and whose text stays text."""
-    cells = {
-        position: column.astype(float) if column.dtype.kind == "f" else column.map(_inert)
-        for position, (_, column) in enumerate(table.items())
-    }
+    cells = {position: _cells(column) for position, (_, column) in enumerate(table.items())}
     header = [_inert(name) for name in table.columns]
-    text: str = pd.DataFrame(cells).to_csv(index=False, header=header, lineterminator="\n")
+    text: str = pd.DataFrame(cells).to_csv(
+        index=False, header=header, na_rep="NA", lineterminator="\n"
+    )
     return text.encode()
+
+
+def _cells(column: pd.Series) -> pd.Series:
+    if column.dtype.kind == "f":
+        return column.astype(float)  # a float32 would be printed with too few digits
+    return column.map(_inert) if column.dtype.kind == "O" else column
 
 
 def _inert(cell: object) -> object:

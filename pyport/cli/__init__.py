@@ -1,0 +1,50 @@
+"""The `pyport` command. Each subcommand parses, calls the library and prints."""
+
+import importlib
+import pkgutil
+import sys
+import warnings
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from pyport import __version__
+from pyport.cli.console import say, show_warning
+from pyport.errors import PyportError
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+_COMMANDS = ("run", "predict", "verify", "import_", "explain", "quantiles", "tune")
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(__version__, prog_name="pyport")
+def cli() -> None:
+    """R's xgboost workflow in Python: the same seed, the same numbers, without R."""
+
+
+for _module in pkgutil.iter_modules(__path__):
+    if _module.name in _COMMANDS:
+        cli.add_command(importlib.import_module(f"pyport.cli.{_module.name}").command)
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a command, and end with one line, not a traceback, if it cannot be done."""
+    with warnings.catch_warnings():
+        warnings.showwarning = show_warning
+        try:
+            sys.exit(cli.main(arguments, prog_name="pyport", standalone_mode=False) or 0)
+        except click.exceptions.NoArgsIsHelpError as error:
+            error.show()
+        except click.ClickException as error:
+            say(f"error: {error.format_message()}")
+        except PyportError as error:
+            say(f"error: {error}")
+        except MemoryError:
+            say("error: out of memory; use fewer rows or columns, or a larger machine")
+        except click.Abort:
+            say("interrupted")
+            sys.exit(INTERRUPTED)
+    sys.exit(BAD_INPUT)

@@ -1,0 +1,55 @@
+"""`pyport run`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from pyport.cli.console import progress_bars, show_summary
+from pyport.cli.workflow_options import data_argument, out_folder_option, workflow_options
+
+if TYPE_CHECKING:
+    from pyport.workflow import Run, Settings
+
+
+@click.command("run")
+@data_argument
+@out_folder_option
+@workflow_options
+def command(data: Path | None, out: Path, settings: Settings) -> None:
+    """Cross-validate, train and explain a model as R does.
+
+    DATA is a CSV file; without it, the bundled Ames table is used.
+    """
+    from pyport.files import check_writable
+    from pyport.report import write_run
+    from pyport.workflow import run
+
+    check_writable(out)
+    with progress_bars() as progress:
+        result = run(data, settings, progress=progress)
+    write_run(result, out)
+    show_summary(_summary(result) | {"Report": str(out / "report.html")})
+
+
+def _summary(run: Run) -> dict[str, str]:
+    settings, cv, matrix = run.settings, run.cv, run.prepared.data.matrix
+    rounds = cv.best_iteration if settings.refit_best else settings.nrounds
+    hint = "" if rounds == cv.best_iteration else " (--refit-best stops at the best)"
+    lines = {
+        "Data": f"{run.prepared.source_name}, predicting {settings.target}",
+        "Matrix": f"{matrix.shape[0]:,} x {matrix.shape[1]:,}, {matrix.nnz:,} stored entries",
+        "Best round": f"{cv.best_iteration}, with {cv.metric} {cv.best_score:.7g}",
+        "Model": f"{rounds:,} rounds{hint}, as R xgboost {settings.r_xgboost} "
+        f"after set.seed({settings.seed})",
+    }
+    if classes := run.model.classes:
+        binary = run.model.objective == "binary:logistic"
+        meaning = f"; predictions are the probability of {classes[-1]}" if binary else ""
+        lines["Classes"] = ", ".join(classes) + meaning
+    if len(run.importance):
+        feature, value = run.importance.iloc[0, :2]
+        lines["Top feature"] = f"{feature}, with {run.importance.columns[1]} {value:.4g}"
+    return lines

@@ -15,17 +15,16 @@ as_factors <- function(table, collation = "icu") {
 # Factors keep their levels, used or not. So a modified copy of `training_factors(...)` has the
 # training matrix's columns; `encode_rows` encodes one without dropping any row.
 encode_input <- function(table, target, options) {
-  formula <- model_formula(options$formula, target, names(table))
-  rows <- kept_rows(table, formula, options)
-  table <- training_factors(table, target, options)[rows, , drop = FALSE]
+  rows <- kept_rows(table, target, options)
+  table <- training_factors(table, target, options)
+  if (length(rows) < nrow(table)) table <- table[rows, , drop = FALSE]
   list(matrix = encode_rows(table, target, options), rows = rows)
 }
 
 # The whole table, with text as the factors that training sees.
 training_factors <- function(table, target, options) {
   if (isFALSE(options$strings_as_factors)) {
-    formula <- model_formula(options$formula, target, names(table))
-    kept <- table[kept_rows(table, formula, options), , drop = FALSE]
+    kept <- table[kept_rows(table, target, options), , drop = FALSE]
     text <- vapply(table, is.character, NA)
     levels <- lapply(as_factors(kept[text], options$collation), levels)
     table[text] <- Map(factor, table[text], levels)
@@ -60,13 +59,14 @@ encode_rows <- function(table, target, options) {
   )
 }
 
-kept_rows <- function(table, formula, options) {
+kept_rows <- function(table, target, options) {
   action <- options$na_action
   if (is.null(action)) {
     action <- if (options$encoder %in% c("one-hot", "data.matrix")) "pass" else "omit"
   }
   rows <- seq_len(nrow(table))
   if (action == "pass") return(rows)
+  formula <- model_formula(options$formula, target, names(table))
   setdiff(rows, attr(model.frame(formula, table, na.action = na.omit), "na.action"))
 }
 
@@ -75,6 +75,7 @@ kept_rows <- function(table, formula, options) {
 model_formula <- function(text, target, columns) {
   formula <- str2lang(if (is.null(text)) "~ . - 1" else text)
   if (!is.call(formula) || !identical(formula[[1L]], quote(`~`))) stop("not a formula: ", text)
+  if (length(target)) formula <- call("~", as.name(target), formula[[length(formula)]])
   pending <- as.list(formula)[-1L]
   while (length(pending)) {
     node <- pending[[1L]]
@@ -87,7 +88,6 @@ model_formula <- function(text, target, columns) {
       stop("not supported in a formula: ", deparse1(node))
     }
   }
-  if (length(target)) formula <- call("~", as.name(target), formula[[length(formula)]])
   eval(formula, baseenv())
 }
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from pyport.design.encoding import Encoding
 from pyport.design.factors import as_factor
-from pyport.design.formula import formula_response
+from pyport.design.formula import formula_for_r, formula_response
 from pyport.design.matrices import (
     ModelMatrix,
     data_matrix,
@@ -28,6 +28,7 @@ __all__ = [
     "as_factor",
     "data_matrix",
     "encode_table",
+    "formula_for_r",
     "formula_response",
     "model_matrix",
     "sparse_model_matrix",

@@ -12,7 +12,9 @@ from pyport.design.terms import Part, Term, term_label, term_width
 from pyport.errors import InputError
 
 MAX_ENTRIES = 500_000_000
+# A batch should fit the processor's cache, yet be worth the NumPy calls that each term makes.
 _BATCH_ENTRIES = 500_000
+_BATCH_ENTRIES_PER_TERM = 1_000
 _FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least double that rounds to an infinite float
 
 # For each column, its numbers, or its level codes with -1 for NA.
@@ -41,7 +43,7 @@ def assemble(terms: Sequence[Term], values: Values, rows: int, *, dense: bool) -
     # The unused end of these is never touched, so it takes no memory before it is given back.
     data, indices = np.empty(rows * per_row), np.empty(rows * per_row, np.int32)
     indptr = np.zeros(rows + 1, np.int32)
-    step = max(_BATCH_ENTRIES // max(per_row, 1), 64)
+    step = max(_BATCH_ENTRIES, _BATCH_ENTRIES_PER_TERM * len(terms)) // per_row + 1
     for start in range(0, rows, step):
         stop = min(start + step, rows)
         batch = {name: column[start:stop] for name, column in values.items()}
@@ -91,20 +93,17 @@ def _term(term: Term, values: Values, dense: bool) -> _Entries:
     if not term:
         return _everywhere(np.ones((1, 1)))
     entries = _part(term[0], values, dense)
-    for count, part in enumerate(term[:2] if len(term) == 1 else term, start=1):
-        if count > 1:
-            entries = _product(entries, term_width(term[: count - 1]), _part(part, values, dense))
-        # Matrix drops the zeros of a number alone and of a product that starts with two numbers.
-        # Any later product keeps its zeros.
-        if not dense and count == min(len(term), 2) and _all_numbers(term[:2]):
-            entries = entries._replace(stored=entries.value != 0)
     if len(term) > 1:
-        check_finite(term_label(term), np.where(entries.stored, entries.value, 0))
+        entries = _product(entries, term[0].width, _part(term[1], values, dense))
+    # Matrix drops the zeros of a number, and of a product that starts with two numbers. In any
+    # other product it keeps them, and xgboost then sees a value.
+    if not dense and all(part.coding == "value" for part in term[:2]):
+        entries = entries._replace(stored=entries.value != 0)
+    for done in range(2, len(term)):
+        entries = _product(entries, term_width(term[:done]), _part(term[done], values, dense))
+    if len(term) > 1:
+        check_finite(term_label(term), entries.value[entries.stored])
     return entries
-
-
-def _all_numbers(parts: Term) -> bool:
-    return all(part.coding == "value" for part in parts)
 
 
 def _part(part: Part, values: Values, dense: bool) -> _Entries:

@@ -23,11 +23,14 @@ class Encoding:
         columns: The input columns that it uses, in the training table's order.
         terms: The products of coded columns that give the features, in order.
         dense: Whether every cell is stored, so that xgboost sees a zero as a value.
+        integer: Whether R's matrix is of type integer, as `data.matrix` makes it from factors,
+            logicals and integer columns alone. R xgboost 1.7 reads its NA as -2147483648.
     """
 
     columns: tuple[Column, ...] = field(repr=False)
     terms: tuple[Term, ...] = field(repr=False)
     dense: bool
+    integer: bool = False
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
@@ -58,7 +61,7 @@ class Encoding:
 
     def to_json(self) -> str:
         """The encoding as versioned JSON, without loss."""
-        return storage.dumps(self.columns, self.terms, self.dense)
+        return storage.dumps(self.columns, self.terms, self.dense, self.integer)
 
     @classmethod
     def from_json(cls, text: str) -> Self:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.design.options import check_choice
+from pyport.errors import InputError
 from pyport.rbase.collation import Collation, sort_text
 from pyport.reading import column_kind
 
@@ -67,7 +68,14 @@ def distinct(series: pd.Series) -> tuple[Codes, list[Any]]:
     """Each row's position, or -1, among the column's categories or values as they first occur."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.array.codes, series.dtype.categories.tolist()
-    codes, values = series.array.factorize()
+    # Text held as Python objects is hashed twice as fast outside its pandas array.
+    array = np.asarray(series) if isinstance(series.array, pd.arrays.StringArray) else series.array
+    try:
+        codes, values = pd.factorize(array)
+    except TypeError as error:
+        raise InputError(
+            f"column {series.name!r} holds lists or the like; give one value per cell, or drop it"
+        ) from error
     return codes, values.tolist()
 
 

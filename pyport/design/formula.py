@@ -8,7 +8,10 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+import pandas as pd
+
 from pyport.errors import InputError
+from pyport.reading import find_column
 
 MAX_PRODUCTS = 100_000
 MAX_NESTING = 40
@@ -47,6 +50,16 @@ def formula_response(formula: str) -> str | None:
     return response
 
 
+def formula_for_r(formula: str, table: pd.DataFrame) -> str:
+    """The formula with each column under its name in a table from `read_table`.
+
+    pyport also finds a column by its spelling in the file, or in another case. R does not.
+    """
+    formula_response(formula)
+    words = (find_column(table, text) if is_name else text for text, is_name in _tokens(formula))
+    return " ".join(words).replace(" : ", ":").replace("( ", "(").replace(" )", ")")
+
+
 def expand(formula: str, dot: Sequence[str], resolve: Callable[[str], str]) -> Formula:
     """Expand the right side. `.` stands for `dot`, and `resolve` finds the column of a name."""
     expansion = _Expansion(formula, _sides(formula)[1], dot, resolve)
@@ -77,8 +90,9 @@ def _tokens(formula: str) -> Iterator[_Token]:
             f"the formula {formula!r} has a stray or unclosed quote, bracket or %; {_SYNTAX}"
         ) from error
     for text, kind, token in tokens:
-        if formula[token.source_start] == "%":
-            text = f"%{text}%"
+        opening = formula[token.source_start]
+        if closing := {"%": "%", "{": "}"}.get(opening):  # formulaic takes these for quotes
+            text = opening + text + closing
         if kind == "name":
             yield _Token(text, is_name=True)
         elif kind == "value" and text in (".", "0", "1"):

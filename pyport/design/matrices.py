@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -67,8 +67,12 @@ def encode_table(
 
     columns |= {part.column.name: part.column for term in terms for part in term}
     dense = options.encoder in ("model.matrix", "data.matrix")
-    matrix = assemble(terms, values, len(rows), dense=dense)
-    return ModelMatrix(matrix, Encoding(tuple(columns.values()), terms, dense), rows)
+    integer = options.encoder == "data.matrix" and all(
+        column.levels is not None or table[name].dtype.kind in "iu"
+        for name, column in columns.items()
+    )
+    encoding = Encoding(tuple(columns.values()), terms, dense, integer)
+    return ModelMatrix(assemble(terms, values, len(rows), dense=dense), encoding, rows)
 
 
 def sparse_model_matrix(
@@ -126,7 +130,7 @@ def data_matrix(
 
 def _model(table: pd.DataFrame, text: str | None, target: str | None) -> tuple[str | None, Formula]:
     """The target's name in the table, and the formula expanded over the other columns."""
-    find = partial(find_column, table)
+    find = cache(partial(find_column, table))
     target = None if target is None else find(target)
     if text is not None and (response := formula_response(text)) is not None:
         response = find(response)

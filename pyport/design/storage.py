@@ -13,10 +13,11 @@ FORMAT = 1
 _FIELDS = ("name", "kind", "levels", "contrasts")
 
 
-def dumps(columns: tuple[Column, ...], terms: tuple[Term, ...], dense: bool) -> str:
+def dumps(columns: tuple[Column, ...], terms: tuple[Term, ...], dense: bool, integer: bool) -> str:
     document = {
         "format": FORMAT,
         "dense": dense,
+        "integer": integer,
         "columns": [
             {key: value for key in _FIELDS if (value := getattr(column, key)) is not None}
             for column in columns
@@ -26,7 +27,7 @@ def dumps(columns: tuple[Column, ...], terms: tuple[Term, ...], dense: bool) -> 
     return json.dumps(document, separators=(",", ":"))
 
 
-def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool]:
+def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool, bool]:
     try:
         document = json.loads(text)
         version = document["format"]
@@ -35,7 +36,8 @@ def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool]:
                 f"the encoding has format {version}, and this pyport reads format {FORMAT}; "
                 "upgrade pyport"
             )
-        _require(version == FORMAT and isinstance(document["dense"], bool))
+        _require(version == FORMAT)
+        dense, integer = _items([document["dense"], document["integer"]], bool)
         columns = tuple(_column(**fields) for fields in document["columns"])
         by_name = {column.name: column for column in columns}
         terms = tuple(
@@ -47,7 +49,7 @@ def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool]:
         raise
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise InputError("the stored encoding is damaged; restore it or train again") from error
-    return columns, terms, document["dense"]
+    return columns, terms, dense, integer
 
 
 def _column(name: str, kind: Kind, levels: Any = None, contrasts: Any = None) -> Column:

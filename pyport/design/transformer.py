@@ -16,7 +16,6 @@ from pyport.design.matrices import encode_table
 from pyport.design.options import EncodeOptions, Encoder, Unseen, check_choice
 from pyport.errors import InputError
 from pyport.rbase.collation import Collation
-from pyport.reading import find_column
 
 
 class ModelMatrixEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -62,8 +61,8 @@ class ModelMatrixEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray[np.object_]:
         """R's names for the matrix's columns. `input_features` must be the names seen in `fit`."""
         check_is_fitted(self)
-        seen = getattr(self, "feature_names_in_", input_features)
-        if input_features is not None and not np.array_equal(input_features, seen):  # type: ignore[arg-type]
+        seen: Any = getattr(self, "feature_names_in_", input_features)
+        if input_features is not None and not np.array_equal(input_features, seen):
             raise InputError("input_features is not equal to feature_names_in_; leave it out")
         return np.array(self.encoding_.feature_names, dtype=object)
 
@@ -77,7 +76,9 @@ class ModelMatrixEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         options = EncodeOptions(
             encoder=self.encoder, formula=self.formula, na_action="pass", collation=self.collation
         )
-        fitted = encode_table(table, _for_predictors(options, table))
+        if options.formula is not None and _lacks_response(table, options.formula):
+            options = replace(options, formula="~" + options.formula.partition("~")[2])
+        fitted = encode_table(table, options)
         validate_data(self, table, skip_check_array=True)
         self.encoding_ = fitted.encoding
         return fitted.matrix
@@ -86,12 +87,6 @@ class ModelMatrixEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return matrix.data.reshape(matrix.shape) if self.encoding_.dense else matrix
 
 
-def _for_predictors(options: EncodeOptions, table: pd.DataFrame) -> EncodeOptions:
-    """Drop a left side that is not in the table: scikit-learn passes the target apart."""
-    if options.formula is not None and (response := formula_response(options.formula)):
-        named = with_r_names(table)
-        try:
-            find_column(named, response)
-        except InputError:
-            return replace(options, formula=options.formula[options.formula.index("~") :])
-    return options
+def _lacks_response(table: pd.DataFrame, formula: str) -> bool:
+    """Whether the left side is absent, as it is when scikit-learn passes the target apart."""
+    return formula_response(formula) not in [*with_r_names(table).columns, *table.columns]

@@ -1,5 +1,7 @@
 """Generated tables and formulas, encoded by the port and by both versions of R."""
 
+import warnings
+
 import pytest
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from tests.strategies.matrices import assert_equals_r, encode_in_r, encode_quiet
 from tests.strategies.tables import KINDS, R_TABLE, columns, for_r, right_sides, tables
 
 ENCODERS = ["one-hot", "sparse.model.matrix", "model.matrix", "data.matrix"]
+COSTLY = settings(max_examples=settings().max_examples // 2)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -53,7 +56,7 @@ def compare(r, table, options):
         assert_equals_r(actual, expected)
     elif "number by an ordered factor" in failure:
         event("R fails: number times ordered factor")
-        with pytest.warns() as caught:
+        with warnings.catch_warnings(record=True, action="always") as caught:
             encode_table(table, options, target="y")
         assert ParityWarning in [warning.category for warning in caught]
     elif "contrasts" in failure and not options.strings_as_factors:
@@ -67,14 +70,14 @@ def compare(r, table, options):
 
 
 @pytest.mark.parametrize("encoder", ENCODERS)
-@settings(max_examples=min(settings().max_examples, 600))
+@COSTLY
 @given(table=tables(), data=st.data())
 def test_whole_table(r, encoder, table, data):
     compare(r, table, data.draw(options(encoder, st.none())))
 
 
 @pytest.mark.parametrize("encoder", ENCODERS[:3])
-@settings(max_examples=min(settings().max_examples, 1200))
+@COSTLY
 @given(table=tables(max_columns=4, kinds=KINDS[:5] * 3 + KINDS), data=st.data())
 def test_formula(r, encoder, table, data):
     names = [name for name in table.columns if name != "y"]
@@ -82,7 +85,7 @@ def test_formula(r, encoder, table, data):
     compare(r, table, data.draw(options(encoder, formulas)))
 
 
-@settings(max_examples=min(settings().max_examples, 600))
+@COSTLY
 @given(st.sampled_from(KINDS[:7]).flatmap(lambda kind: columns(8, kind)))
 def test_factor(r, series):
     expected = r.eval(

@@ -1,6 +1,7 @@
 """What `xgb.DMatrix` holds: a matrix with its labels, weights and offsets."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self, TypeAlias
 
 import numpy as np
@@ -35,6 +36,12 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.label)
+
+    @cached_property
+    def targets(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """The labels and the weights, which are 1 by default, in single precision."""
+        weight = np.ones(len(self)) if self.weight is None else self.weight
+        return self.label.astype(np.float32), weight.astype(np.float32)
 
     def take(self, rows: ArrayLike) -> Self:
         """The rows at these 0-based positions, in this order."""

@@ -5,6 +5,7 @@ import pandas as pd
 
 from pyport.boosting.ckmeans import ckmeans
 from pyport.boosting.model import Model
+from pyport.boosting.versions import r_version
 from pyport.errors import InputError
 from pyport.rbase import summaries
 
@@ -26,7 +27,11 @@ def xgb_importance(model: Model) -> pd.DataFrame:
 
 
 def importance_clusters(
-    importance: pd.DataFrame, *, top_n: int | None = 20, n_clusters: tuple[int, int] = (1, 2)
+    importance: pd.DataFrame,
+    *,
+    top_n: int | None = 20,
+    n_clusters: tuple[int, int] = (1, 2),
+    r_xgboost: str = "3.2",
 ) -> pd.DataFrame:
     """The bars of `xgb.ggplot.importance`: `Feature`, `Importance` and `Cluster`.
 
@@ -35,9 +40,7 @@ def importance_clusters(
     if not 1 <= min(n_clusters) <= max(n_clusters) or (top_n is not None and top_n < 1):
         raise InputError("n_clusters and top_n must be 1 or more")
     measure = "Gain" if "Gain" in importance else "Weight"
-    # R adds up the features that share a name.
-    by_name = importance.groupby("Feature", sort=False)[measure]
-    totals = by_name.agg(lambda values: summaries.total(values.to_numpy()))
+    totals = r_version(r_xgboost).add_up_namesakes(importance.set_index("Feature")[measure])
     bars = totals.sort_values(key=np.abs, ascending=False, kind="stable").iloc[:top_n]
     clusters = ckmeans(bars.to_numpy(), min(n_clusters), max(n_clusters))
     return pd.DataFrame({"Feature": bars.index, "Importance": bars.to_numpy(), "Cluster": clusters})

@@ -10,8 +10,11 @@ from collections.abc import Callable
 import numpy as np
 import xgboost as xgb
 
+from pyport.boosting import metrics
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Learner, Scores, Singles, Task, parse_scores
+
+_METRIC_BLOCK = 2048
 
 
 class NativeLearner(Learner):
@@ -33,7 +36,12 @@ class NativeLearner(Learner):
         return self._booster.predict(self._matrices[data], output_margin=True, training=training)
 
     def builtin_scores(self) -> Scores:
-        return parse_scores(self._booster.eval_set(self._evals))
+        scores = parse_scores(self._booster.eval_set(self._evals))
+        for name, data in self.task.evals.items():
+            if (key := f"{name}-poisson-nloglik") in scores:
+                means = self._booster.predict(self._matrices[data])
+                scores[key] = metrics.evaluate("poisson-nloglik", means, data, block=_METRIC_BLOCK)
+        return scores
 
     def booster(self) -> xgb.Booster:
         return self._booster.reset()

@@ -5,7 +5,7 @@ import difflib
 import json
 import numbers
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,7 +35,7 @@ _KNOWN = {*ALIASES, *ALIASES.values(), *_IGNORED} | {
     *("sample_type", "normalize_type", "rate_drop", "one_drop", "skip_drop"),
     *("updater", "feature_selector", "top_k"),
 }
-_LABEL_RULES = {
+_LABEL_RULES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "binary:": ("between 0 and 1", lambda y: (y >= 0) & (y <= 1)),
     "reg:logistic": ("between 0 and 1", lambda y: (y >= 0) & (y <= 1)),
     "multi:": ("class numbers counted from 0", lambda y: (y >= 0) & (y % 1 == 0)),
@@ -79,7 +79,8 @@ class Parameters:
     def new_booster(self, cache: Sequence[xgb.DMatrix], **changes: object) -> xgb.Booster:
         """An untrained booster on one thread. A change to `None` removes the parameter."""
         settings = {**self.text, "eval_metric": self.metrics, "nthread": 1, **changes}
-        booster = xgb.Booster({"validate_parameters": False}, cache)
+        booster = xgb.Booster(cache=cache)
+        booster.set_param("validate_parameters", "0")  # the names are checked already
         for name, setting in settings.items():
             for value in setting if isinstance(setting, tuple | list) else [setting]:
                 if value is not None:

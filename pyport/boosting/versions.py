@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from pyport.boosting import native, replay
 from pyport.boosting.build import check_build
@@ -49,6 +50,10 @@ class RXgboost(ABC):
         """The log's `std`, over the last axis."""
 
     @abstractmethod
+    def add_up_namesakes(self, importance: pd.Series) -> pd.Series:
+        """What the importance plot shows where features, in the index, share a name."""
+
+    @abstractmethod
     def seeded(self, parameters: Parameters, rng: RandomStream) -> Parameters:
         """The parameters as `xgb.train` completes them."""
 
@@ -78,6 +83,10 @@ class _Version32(RXgboost):
 
     def fold_spread(self, scores: Floats) -> Floats:
         return summaries.row_sds(scores)
+
+    def add_up_namesakes(self, importance: pd.Series) -> pd.Series:
+        by_name = importance.groupby(level=0, sort=False)
+        return by_name.agg(lambda values: values.to_numpy().cumsum()[-1])
 
     def seeded(self, parameters: Parameters, rng: RandomStream) -> Parameters:
         if "seed" in parameters.text:
@@ -112,6 +121,9 @@ class _Version17(RXgboost):
         # With equal scores this can round below zero, and then R logs NaN too.
         with np.errstate(invalid="ignore"):
             return np.sqrt(summaries.row_means(scores**2) - summaries.row_means(scores) ** 2)
+
+    def add_up_namesakes(self, importance: pd.Series) -> pd.Series:
+        return importance.groupby(level=0).transform(lambda v: summaries.total(v.to_numpy()))
 
     def seeded(self, parameters: Parameters, rng: RandomStream) -> Parameters:
         return parameters

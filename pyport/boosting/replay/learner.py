@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 import xgboost as xgb
 
+from pyport.boosting import metrics
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Learner, Scores, Singles, Task, parse_scores
-from pyport.boosting.replay import metrics
 from pyport.boosting.replay.ensembles import LinearEnsemble, TreeEnsemble
 from pyport.boosting.replay.objectives import OBJECTIVES
 from pyport.boosting.replay.sampler import Sampler
@@ -22,7 +22,8 @@ class ReplayLearner(Learner):
         self._constants = read_constants(task)
         named = task.parameters.metrics or (self._loss.metric.format_map(self._constants),)
         self._metrics = [metrics.log_name(metric) for metric in named]
-        self._targets = {data: _targets(data) for data in task.datasets}
+        # A default metric is made too late to see the parameters.
+        self._slope = float(self._constants["huber_slope"]) if task.parameters.metrics else 1
         self._margins: dict[Dataset, Singles] = {}
         # A booster without trees computes the library's metrics on any margins that it is given.
         self._judged = {data: featureless(data) for data in task.evals.values()}
@@ -41,7 +42,7 @@ class ReplayLearner(Learner):
         else:
             with np.errstate(all="ignore"):
                 gradient, hessian = self._loss.gradients(
-                    self.margins(train), *self._targets[train], self._constants
+                    self.margins(train), *train.targets, self._constants
                 )
         self._ensemble.boost(gradient.reshape(len(train), -1), hessian.reshape(len(train), -1))
         self._margins.clear()
@@ -64,9 +65,7 @@ class ReplayLearner(Learner):
                 scores[key] = (
                     from_library[key]
                     if metric in self._in_library
-                    else metrics.evaluate(
-                        metric, predictions, *self._targets[data], self._constants
-                    )
+                    else metrics.evaluate(metric, predictions, data, slope=self._slope)
                 )
         return scores
 
@@ -88,8 +87,3 @@ def stand_in(task: Task, rng: RandomStream) -> Callable[[int], None] | None:
             sampler.skip_tree(len(task.train))
 
     return skip_round
-
-
-def _targets(data: Dataset) -> tuple[Singles, Singles]:
-    weight = np.ones(len(data)) if data.weight is None else data.weight
-    return data.label.astype(np.float32), weight.astype(np.float32)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyport.boosting.learner import Singles
-from pyport.boosting.replay.libm import expf
+from pyport.boosting.libm import expf
 
 Constants = Mapping[str, np.float32]
 Pair = tuple[Singles, Singles]

@@ -7,10 +7,10 @@ import numpy as np
 import xgboost as xgb
 from scipy import sparse
 
+from pyport.boosting import metrics
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Task
 from pyport.boosting.parameters import Parameters
-from pyport.boosting.replay import metrics
 from pyport.boosting.replay.objectives import OBJECTIVES, Constants
 from pyport.errors import InputError
 

@@ -1,6 +1,7 @@
-"""The row-wise metrics of xgboost 1.7.
+"""xgboost's row-wise metrics, for where Python's build ends on other bits than R's.
 
-It adds the rows one by one, whereas 3.2 adds them in blocks of 2,048 and so ends on other bits.
+Version 1.7 adds the rows one by one, and 3.2 in blocks. In both, the R package replaces the
+library's single-precision `lgamma`, which only `poisson-nloglik` uses.
 """
 
 import re
@@ -9,11 +10,11 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import gammaln
 
+from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Singles
-from pyport.boosting.replay.libm import each, expf, logf
-from pyport.boosting.replay.objectives import Constants
+from pyport.boosting.libm import each, expf, logf
 
-# The library still computes these as 1.7 did.
+# Python's build computes these as both versions of R's do.
 LIBRARY_METRICS = ("auc", "aucpr", "merror", "mlogloss")
 
 _TINY, _SMALL = np.float32(1e-16), np.float32(1e-6)
@@ -29,9 +30,7 @@ def _logloss(y: Singles, p: Singles, _: np.float32) -> Singles:
 
 def _poisson(y: Singles, p: Singles, _: np.float32) -> Singles:
     p = np.maximum(p, _TINY)
-    # The R package put its own double-precision lgamma in the place of the library's.
-    loss: Singles = (gammaln((y + 1).astype(np.float64)) + p - logf(p) * y).astype(np.float32)
-    return loss
+    return (gammaln((y + 1).astype(np.float64)) + p - logf(p) * y).astype(np.float32)
 
 
 def _gamma(y: Singles, p: Singles, _: np.float32) -> Singles:
@@ -78,15 +77,23 @@ def log_name(metric: str) -> str:
 
 
 def evaluate(
-    metric: str, prediction: Singles, y: Singles, weight: Singles, constants: Constants
+    metric: str, prediction: Singles, data: Dataset, *, slope: float = 1, block: int | None = None
 ) -> float:
-    """A row-wise metric, such as `mae` or `error@0.3`."""
+    """A row-wise metric, such as `mae` or `error@0.3`, added up `block` rows at a time."""
     name, _, argument = metric.partition("@")
-    constant = constants["huber_slope"] if name == "mphe" else np.float32(argument or 0.5)
+    constant = np.float32(slope if name == "mphe" else argument or 0.5)
+    label, weight = data.targets
     with np.errstate(all="ignore"):
-        losses = _ROW_LOSSES[name](y, prediction, constant) * weight
-        total, mass = (part.cumsum(dtype=np.float64)[-1] for part in (losses, weight))
+        total = _sum(_ROW_LOSSES[name](label, prediction, constant) * weight, block)
+        mass = _sum(weight, block)
         mean = total / mass if mass else total
         if name in ("rmse", "rmsle"):
             return float(np.sqrt(mean))
-    return float(2 * mean if name == "gamma-deviance" else mean)
+    return 2 * mean if name == "gamma-deviance" else mean
+
+
+def _sum(values: Singles, block: int | None) -> float:
+    total, size = 0.0, block or len(values)
+    for start in range(0, len(values), size):
+        total += float(values[start : start + size].cumsum(dtype=np.float64)[-1])
+    return total

@@ -9,7 +9,7 @@ read_input <- function(path, arguments) {
   read <- if (arguments$reader == "base") read_with_base else read_with_readr
   as_text <- unlist(c(arguments$text, arguments$decimal_comma))
   table <- read(path, arguments, as_text)
-  parse <- if (arguments$reader == "base") as.numeric else parse_as_readr
+  parse <- if (arguments$reader == "base") parse_as_base else parse_as_readr
   for (column in arguments$decimal_comma) {
     table[[column]] <- parse(chartr(",", ".", table[[column]]))
   }
@@ -52,6 +52,8 @@ read_with_base <- function(path, arguments, as_text) {
   }
   read(colClasses = stats::setNames(rep("character", length(as_text)), names(read())[as_text]))
 }
+
+parse_as_base <- function(text) as.numeric(utils::type.convert(text, as.is = TRUE))
 
 # The file in UTF-8, without the byte ranges that hold a title, empty rows or surplus fields.
 tidy_copy <- function(path, arguments) {

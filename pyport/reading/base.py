@@ -11,12 +11,13 @@ from pyport.reading import readr
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.decimals import split_decimals
 from pyport.reading.kinds import Kind
+from pyport.reading.notes import caution
 
 NA = frozenset({"NA"})
 
 _LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
-_LOGICALS |= {"true": True, "True": True, "false": False, "False": False}
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_STRAY_QUOTE = re.compile(rb' *+[^"]++"[^"\r\n]*+[\r\n]')
 # What the C library's iswspace accepts, which leaves out the no-break spaces.
 _SPACE = r"[ \t-\r\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000]"
 _BLANK = re.compile(_SPACE + "*")
@@ -30,7 +31,8 @@ def unquote(raw: bytes) -> str:
     text = raw.decode()
     if '"' not in text:
         return text
-    return _QUOTED.sub(lambda found: found[1].replace('""', '"'), re.sub(r"\r\n?", "\n", text))
+    text = re.sub(r"\r\n?", "\n", text.replace("\r\r", "\n\n"))
+    return _QUOTED.sub(lambda found: found[1].replace('""', '"'), text)
 
 
 def unquote_name(raw: bytes) -> str:
@@ -44,10 +46,29 @@ def read_column(cells: Cells) -> Parsed:
         return read_as(cells, "logical")
     head = filter(None, cells.texts(slice(100)))
     if all(_parse_double(text, cells.decimal) is not None for text in head):
-        numbers = read_doubles(cells)
-        if not numbers.failed.any():
+        numbers = _read_doubles(cells)
+        if not numbers.failed.any() and not _starts_like_na(cells, numbers):
             return numbers
+    _check_quotes(cells)
     return cells.as_text()
+
+
+def _starts_like_na(cells: Cells, numbers: Parsed) -> bool:
+    """`NAN` is a number only once an earlier value has shown that the column is not integer."""
+    if not cells.where(lambda text: "NA" in text, numbers.unusual).any():
+        return False
+    first = next(filter(_rules_out_integer, filter(None, cells.texts())))
+    return first.lstrip().startswith("NA")
+
+
+def _check_quotes(cells: Cells) -> None:
+    raw = cells.fields.distinct.tolist()
+    swallowing = np.array([bool(_STRAY_QUOTE.match(field)) for field in raw], bool)
+    if swallowing.any():
+        caution(
+            f"column {cells.name!r} has {cells.describe(swallowing)} in which a stray quote makes "
+            "read.csv swallow the lines up to the next quote; pass --reader readr"
+        )
 
 
 def read_as(cells: Cells, kind: Kind) -> Parsed:
@@ -55,13 +76,13 @@ def read_as(cells: Cells, kind: Kind) -> Parsed:
     if kind == "text":
         return cells.as_text()
     if kind == "numeric":
-        return read_doubles(cells)
+        return _read_doubles(cells)
     # read.csv has no dates, and its logicals are among readr's.
     trimmed = replace(cells, unquote=lambda raw: cells.unquote(raw).strip(), na=cells.na | {""})
     return readr.read_as(trimmed, kind)
 
 
-def read_doubles(cells: Cells) -> Parsed:
+def _read_doubles(cells: Cells) -> Parsed:
     parts = split_decimals(cells.fields.distinct, cells.decimal, np.longdouble)
     values = np.zeros(len(parts.plain))
     for exponent in np.unique(parts.exponent[parts.plain]).tolist():
@@ -83,38 +104,50 @@ def _rules_out_integer(text: str) -> bool:
 
 @cache
 def _double_pattern(mark: str) -> re.Pattern[str]:
+    def number(name: str, digit: str, exponent: str) -> str:
+        return (
+            rf"(?=[{mark}]?{digit})(?P<{name}>{digit}*+[{mark}]?+{digit}*+)"
+            rf"(?:{exponent}(?P<{name}_exponent>[-+]?[0-9]+))?"
+        )
+
     return re.compile(
-        rf"\s*+(?:(?P<na>NA)|(?!NA)(?P<sign>[-+]?)(?:(?P<word>(?i:nan|infinity|inf))"
-        rf"|0[xX](?P<hex>[0-9a-fA-F]+)"
-        rf"|(?=[{mark}]?[0-9])(?P<whole>[0-9]*)[{mark}]?(?P<fraction>[0-9]*)"
-        rf"(?:[eEdD](?P<exponent_sign>[-+]?)0*(?P<exponent>[0-9]*))?)){_SPACE}*",
-        re.ASCII,
+        rf"\s*+(?P<sign>[-+]?)(?:(?P<word>nan|infinity|inf)|0x{number('hex', '[0-9a-f]', 'p')}"
+        rf"|{number('decimal', '[0-9]', 'e')}){_SPACE}*",
+        re.ASCII | re.IGNORECASE,
     )
 
 
 def _parse_double(text: str, mark: str) -> float | None:
     if not (found := _double_pattern(mark).fullmatch(text)):
         return np.nan if _BLANK.fullmatch(text) else None
-    part = found.groupdict("")
-    if part["na"] or part["word"]:
-        return float(part["sign"] + (part["word"] or "nan"))
-    base = 16 if part["hex"] else 10
-    stated = int(part["exponent_sign"] + (part["exponent"][:5] or "0"))
+    if found["word"]:
+        return float(found["sign"] + found["word"])
+    form, radix = ("hex", 16) if found["hex"] else ("decimal", 10)
+    whole, _, fraction = found[form].partition(mark)
+    stated = int(max(-99_999, min(float(found[f"{form}_exponent"] or 0), 99_999)))
     mantissa = np.longdouble(0)
     with np.errstate(all="ignore"):
-        for digit in part["hex"] or part["whole"] + part["fraction"]:
-            mantissa = base * mantissa + int(digit, base)
-        value = float(_scale(mantissa, stated - len(part["fraction"])))
-    return -value if part["sign"] == "-" else value
+        for digit in whole + fraction:
+            mantissa = radix * mantissa + int(digit, radix)
+        if form == "hex":
+            value = float(np.ldexp(mantissa, stated - 4 * len(fraction)))
+        else:
+            value = float(_scale(mantissa, stated - len(fraction), len(whole + fraction)))
+    return -value if found["sign"] == "-" else value
 
 
-def _scale(mantissa: Any, exponent: int) -> Any:
-    """`mantissa * 10**exponent` in long double, with the power built by squaring."""
+def _scale(mantissa: Any, exponent: int, digits: int = 0) -> Any:
+    """`mantissa * 10**exponent` in long double, in R's steps, which decide the last bit."""
+    if exponent + digits < -300:
+        for _ in range(digits):
+            mantissa = mantissa / _TEN
+        exponent += digits
+    tiny = exponent < -307
     power, square, remaining = np.longdouble(1), _TEN, abs(exponent)
     while remaining:
         if remaining & 1:
-            power *= square
+            power = power / square if tiny else power * square
         square, remaining = square * square, remaining >> 1
-    if exponent < 0:
+    if exponent < 0 and not tiny:
         return mantissa / power
     return np.where(mantissa == 0, 0, mantissa * power)

@@ -25,6 +25,7 @@ class Parsed:
     kind: Kind
     values: Any
     failed: Mask
+    unusual: Mask  # all but the plain decimals among numbers
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Cells:
             values = pd.array(results, dtype="str" if kind == "text" else "boolean")
         else:
             values = np.array(results, _DTYPES.get(kind, "float64"))
-        return Parsed(kind, values, np.array(failed, bool))
+        return Parsed(kind, values, np.array(failed, bool), np.ones(len(texts), bool))
 
     def as_text(self) -> Parsed:
         shared: dict[str, str] = {}
@@ -74,11 +75,12 @@ class Cells:
         self, plain: Mask, values: NDArray[np.float64], parser: Callable[[str], float | None]
     ) -> Parsed:
         """Complete `values`, which are right for the `plain` fields, with a parser."""
-        plain = plain & ~np.isin(self.fields.distinct, [text.encode() for text in self.na])
+        for text in self.na - {"", "NA"}:  # such as -999
+            plain = plain & (self.fields.distinct != text.encode())
         rest = self.parse("numeric", parser, ~plain)
         failed = np.zeros_like(plain)
         values[~plain], failed[~plain] = rest.values, rest.failed
-        return Parsed("numeric", values, failed)
+        return Parsed("numeric", values, failed, ~plain)
 
     def require(self, parsed: Parsed) -> Parsed:
         """Refuse a column that is not wholly of the kind that it has to be."""

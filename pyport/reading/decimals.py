@@ -20,7 +20,6 @@ class Decimals:
     negative: NDArray[np.bool_]
     mantissa: NDArray[Any]
     exponent: NDArray[np.int64]
-    pointed: NDArray[np.bool_]
 
 
 def split_decimals(fields: NDArray[Any], mark: str, dtype: type, keep: int = _WIDTH) -> Decimals:
@@ -46,6 +45,4 @@ def split_decimals(fields: NDArray[Any], mark: str, dtype: type, keep: int = _WI
         mantissa += digits * counts
         kept += counts
         whole += is_digit & ~pointed
-    return Decimals(
-        plain & (kept > 0), negative, mantissa, (whole - kept).astype(np.int64), pointed
-    )
+    return Decimals(plain & (kept > 0), negative, mantissa, (whole - kept).astype(np.int64))

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyport.errors import InputError
+from pyport.reading import base
 from pyport.reading.fields import Block, Fields, Indices, blocks, line_ends, line_number
 from pyport.reading.notes import assume, caution, counted, shown
 from pyport.reading.options import ReadOptions
@@ -51,6 +52,7 @@ class GridReader:
         self._grid = Grid(cuts=[(0, start)] if start else [])
         self._empty, self._short, self._long = _Tally(), _Tally(), _Tally()
         self._row_names = False
+        self._newline = line_ends(data, start, options.reader)
 
     def read(self) -> Grid:
         grid = self._grid
@@ -59,21 +61,23 @@ class GridReader:
         for block in self._body():
             if not parts:
                 self._row_names = self._has_row_names(block)
-                parts = [[] for _ in grid.header]
-            width = len(grid.header) + self._row_names
+                parts = [[] for _ in range(len(grid.header) + self._row_names)]
+            width = len(parts)
             block = self._fit(block, width)
             rows += len(block.first)
             if rows * width > MAX_CELLS:
                 raise InputError(f"the table is over the limit of {MAX_CELLS:,} cells; use fewer")
-            for position, column in enumerate(parts, self._row_names):
+            for position, column in enumerate(parts):
                 column.append(block.fields(*_column_span(block, position, width)))
         if not grid.header:
             raise InputError("the file is empty; give a table with a header and some rows")
+        while parts:
+            grid.columns.append(Fields.join(parts.pop(0)))
+        if self._row_names:
+            _check_row_names(grid.columns.pop(0))
         self._report()
         if not rows:
             raise InputError("the file has a header but no rows; give a table with some rows")
-        while parts:
-            grid.columns.append(Fields.join(parts.pop(0)))
         return grid
 
     def _body(self) -> Iterator[Block]:
@@ -101,11 +105,12 @@ class GridReader:
         suspects = ~blank & np.isin(chars[starts], list(delimiter + padding + b'"'))
         for row in np.flatnonzero(suspects & (ends - starts <= 8 * block.counts + 4096)).tolist():
             if found := nothing.fullmatch(block.text, starts[row], ends[row]):
-                # What each reader passes over by itself.
                 blank[row] = found[0] == b'""' if self._base else not found[0].strip(b" \t\r")
                 empty[row] = not blank[row]
-        if not self._base and line_ends(self._data, self._start, "readr") == b"\r":
-            self._cut(block, starts[blank], ends[blank] + 1)  # readr sees only LF as blank
+        # R passes over blank lines by itself, but is only dependable with these.
+        dependable = ends == starts if self._base else (self._newline == b"\n")
+        doubtful = blank & ~(dependable & (block.offset + ends < len(self._data)))
+        self._cut(block, starts[doubtful], ends[doubtful] + 1)
         if self._options.keep_empty_rows:
             return _select(block, ~blank)
         self._empty.add(block, empty)
@@ -124,6 +129,8 @@ class GridReader:
         return surplus == 1
 
     def _fit(self, block: Block, width: int) -> Block:
+        if not self._base and self._options.ragged != "drop":
+            block = self._fit_unfinished_row(block, width)
         short, long = block.counts < width, block.counts > width
         self._short.add(block, short)
         self._long.add(block, long)
@@ -137,6 +144,29 @@ class GridReader:
             return replace(block, counts=np.minimum(block.counts, width))
         return _wrap(block, width) if self._base and long.any() else block
 
+    def _fit_unfinished_row(self, block: Block, width: int) -> Block:
+        """With no line break after it, readr drops a short last row and trims a long one."""
+        first, count = block.first[-1:], int(block.counts[-1])
+        start, end = block.span(first, count)
+        if count == width or block.offset + end[0] < len(self._data):
+            return block
+        if count > width and self._options.ragged == "trim":
+            return block
+        lost = f"its fields after column {self._name(-1)}" if count > width else "the whole row"
+        caution(
+            f"the last row has {counted(count, 'field')} instead of {width}, and no line "
+            f"break, so readr leaves out {lost}; check that the file is whole, and end it with a "
+            "line break"
+        )
+        if count < width:
+            self._cut(block, start, end)
+            return replace(block, first=block.first[:-1], counts=block.counts[:-1])
+        self._cut(block, block.span(first, width)[1], end)
+        return replace(block, counts=np.append(block.counts[:-1], width))
+
+    def _name(self, position: int) -> str:
+        return shown(self._grid.header[position].decode().strip(' \t\r"'))
+
     def _cut(self, block: Block, starts: Indices, ends: Indices) -> None:
         ends = np.minimum(ends + block.offset, len(self._data))
         self._grid.cuts += zip((starts + block.offset).tolist(), ends.tolist(), strict=True)
@@ -145,21 +175,20 @@ class GridReader:
         def rows(tally: _Tally) -> str:
             return f"{counted(tally.count, 'row')} (line {line_number(self._data, tally.offset)})"
 
-        names = [shown(name.decode().strip(' \t\r"')) for name in self._grid.header]
         ragged = self._options.ragged
         if self._empty.count:
             assume(f"left out {rows(self._empty)} with no values (--keep-empty-rows)")
         if self._row_names:
             caution(
                 f"rows have one more field than the header, so read.csv takes the first for a row "
-                f"name and the second for column {names[0]}; if the surplus is at the end, "
+                f"name and the second for column {self._name(0)}; if the surplus is at the end, "
                 "pass --ragged trim"
             )
         if self._short.count and ragged == "drop":
             assume(f"left out {rows(self._short)} with too few fields")
         elif self._short.count:
             caution(
-                f"too few fields in {rows(self._short)}, so column {names[-1]} has no value "
+                f"too few fields in {rows(self._short)}, so column {self._name(-1)} has no value "
                 "there; pass --ragged drop to leave such rows out"
             )
         if self._long.count and ragged != "keep":
@@ -168,9 +197,18 @@ class GridReader:
         elif self._long.count:
             fate = "read.csv makes new rows of those after" if self._base else "readr joins them to"
             caution(
-                f"too many fields in {rows(self._long)}, and {fate} column {names[-1]}; "
+                f"too many fields in {rows(self._long)}, and {fate} column {self._name(-1)}; "
                 "pass --ragged trim to cut them off, or --ragged drop"
             )
+
+
+def _check_row_names(column: Fields) -> None:
+    names = {base.unquote(raw) for raw in column.distinct.tolist()} - base.NA
+    if len(names) < len(column.codes):
+        raise InputError(
+            "one of the first rows has more fields than the header, which read.csv refuses unless "
+            "they start with distinct row names; pass --ragged trim, or --ragged drop"
+        )
 
 
 def _select(block: Block, rows: NDArray[np.bool_]) -> Block:

@@ -34,13 +34,11 @@ _NUMBER = re.compile(r"\s*[-+]?[0-9.,]*[0-9](?:[eE][-+]?[0-9]+)?\s*")
 def load(path: Path, encoding: str) -> bytes:
     """The file's text in UTF-8."""
     try:
-        too_large = path.stat().st_size > MAX_BYTES
-        with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
-            data: bytes = b"" if too_large else file.read(MAX_BYTES + 1)
-        if too_large or len(data) > MAX_BYTES:
-            raise InputError(f"{path} is over the limit of 2 GiB; use fewer rows or columns")
-        # With utf-8 a BOM stays, as it does in R, so that both count the same bytes.
-        data = data.decode("utf-8" if iconv_name(encoding) == "UTF-8" else encoding).encode()
+        data = _read_bytes(path)
+        if iconv_name(encoding) != "UTF-8":
+            data = data.decode(encoding).encode()
+        elif not data.isascii():
+            data.decode()  # only to check it
         if b"\0" in data:
             raise UnicodeError
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
@@ -54,6 +52,16 @@ def load(path: Path, encoding: str) -> bytes:
             "with --encoding, such as cp1252 or utf-16"
         ) from error
     return data
+
+
+def _read_bytes(path: Path) -> bytes:
+    content, size = io.BytesIO(), path.stat().st_size
+    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+        while size <= MAX_BYTES and content.write(file.read(1 << 24)):
+            size = max(size, content.tell())
+    if size > MAX_BYTES:
+        raise InputError(f"{path} is over the limit of 2 GiB; use fewer rows or columns")
+    return content.getvalue()
 
 
 def iconv_name(encoding: str) -> str:

@@ -14,13 +14,14 @@ from pyport.reading.notes import assume
 
 _SPELLINGS = "pyport.header"
 _POSITION_SUFFIX = re.compile(r"(?:\.\.\.[0-9]+)+\Z")
-_DOTS = re.compile(r"\.\.(?:\.|[1-9][0-9]*)")
+# R keeps `...` and `..1` for itself, and readr goes by a name's start alone.
+_UNUSABLE = re.compile(r"\Z|\.\.\.\Z|\.\.\.?+\s*[-+]?0*[1-9]", re.ASCII)
 
 
 def readr_names(header: Sequence[str]) -> list[str]:
     """readr's `name_repair = "unique"`, then the repair that `data.frame()` makes."""
-    stems = [_POSITION_SUFFIX.sub("", name) for name in header]
-    stems = ["" if _DOTS.fullmatch(stem) else stem for stem in stems]
+    stems = ["" if _UNUSABLE.match(name) else _POSITION_SUFFIX.sub("", name) for name in header]
+    stems = ["" if _UNUSABLE.match(stem) else stem for stem in stems]
     uses = Counter(stems)
     unique = [
         stem if stem and uses[stem] == 1 else f"{stem}...{position}"

@@ -3,12 +3,13 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from pyport.reading import times
+from pyport.reading import doubts, times
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.decimals import split_decimals
 from pyport.reading.kinds import Kind
@@ -39,7 +40,7 @@ def read_column(cells: Cells, guess_max: int) -> Parsed:
     codes = cells.fields.codes
     size = min(len(codes), guess_max)
     sample = np.append(codes[:: len(codes) // size][: size - 1], codes[-1])
-    parsed = _guess(cells, np.unique(sample))(cells)
+    parsed = _parse(cells, _guess(cells, np.unique(sample)))
     if parsed.failed.any():
         rescued = size < len(codes) and not _guess(cells, slice(None))(cells).failed.any()
         fix = f"--guess-max {len(codes)}" if rescued else flag("text", cells.name)
@@ -54,11 +55,20 @@ def read_as(cells: Cells, kind: Kind) -> Parsed:
     """Parse a column whose kind is known."""
     if kind != "numeric":
         return _PARSERS[kind](cells)
-    doubles = read_doubles(cells)
+    doubles = _parse(cells, _read_doubles)
     if not doubles.failed.any():
         return doubles
     failed = cells.where(lambda text: not _is_number(text, cells.decimal), doubles.failed)
-    return Parsed(kind, doubles.values, failed) if failed.any() else _read_numbers(cells)
+    return replace(doubles, failed=failed) if failed.any() else _parse(cells, _read_numbers)
+
+
+def _parse(cells: Cells, parser: Callable[[Cells], Parsed]) -> Parsed:
+    parsed = parser(cells)
+    if parser is _read_numbers:
+        doubts.check_grouping(cells, GROUPING[cells.decimal])
+    elif parser is _read_doubles:
+        doubts.check_doubles(cells, parsed.unusual & ~parsed.failed, parsed.values == 0)
+    return parsed
 
 
 def _guess(cells: Cells, sample: Any) -> Callable[[Cells], Parsed]:
@@ -68,7 +78,7 @@ def _guess(cells: Cells, sample: Any) -> Callable[[Cells], Parsed]:
         return _PARSERS["logical"]
     if not any(text[0] == "0" and text[1:2] not in ("", mark) for text in texts):
         if all(map(_double_pattern(mark).fullmatch, texts)):
-            return read_doubles
+            return _read_doubles
         if all(_is_number(text, mark) for text in texts):
             return _read_numbers
     if all(map(times.TIME.fullmatch, texts)):
@@ -113,16 +123,16 @@ def _power_of_ten(exponent: int) -> float:
 _POWERS = tuple(map(_power_of_ten, range(_MAX_EXPONENT + 1)))
 
 
-def read_doubles(cells: Cells) -> Parsed:
+def _read_doubles(cells: Cells) -> Parsed:
     parts = split_decimals(cells.fields.distinct, cells.decimal, np.int64, _DIGITS_KEPT)
     high, low = np.divmod(parts.mantissa, 10**9)
     mantissa, scale = 1e9 * high + low, np.take(_POWERS, np.abs(parts.exponent))
     values = np.where(parts.exponent < 0, mantissa / scale, mantissa * scale)
     values[parts.negative] *= -1
-    return cells.as_numbers(parts.plain, values, partial(parse_double, mark=cells.decimal))
+    return cells.as_numbers(parts.plain, values, partial(_parse_double, mark=cells.decimal))
 
 
-def parse_double(text: str, mark: str) -> float | None:
+def _parse_double(text: str, mark: str) -> float | None:
     if not (found := _double_pattern(mark).fullmatch(text)):
         return None
     sign, word, whole, fraction, _, exponent_sign, exponent_digits = found.groups("")

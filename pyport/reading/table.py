@@ -9,7 +9,7 @@ import pandas as pd
 
 from pyport.files import StrPath
 from pyport.rbase.names import make_names
-from pyport.reading import base, layout, readr
+from pyport.reading import base, doubts, layout, readr
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.frames import read_frame
 from pyport.reading.grid import Grid, GridReader
@@ -134,8 +134,12 @@ def _open(path: StrPath, options: ReadOptions) -> _File:
 
 def _guess(cells: Cells, options: ReadOptions) -> Parsed:
     if options.reader == "base":
-        return base.read_column(cells)
-    return readr.read_column(cells, options.guess_max)
+        parsed = base.read_column(cells)
+    else:
+        parsed = readr.read_column(cells, options.guess_max)
+    if parsed.kind == "text":
+        doubts.check_text(cells, options.reader)
+    return parsed
 
 
 def _with_decimal_points(cells: Cells) -> Cells:

@@ -1,0 +1,105 @@
+"""Warnings for columns that R reads without complaint, but not as their author meant."""
+
+import re
+
+import numpy as np
+
+from pyport.reading import times
+from pyport.reading.cells import Cells, Mask
+from pyport.reading.notes import caution, flag
+
+_SAMPLE = 100
+_MOST = 0.8
+_MAX_FLAGS = 3
+_STANDS_FOR_MISSING = re.compile(r"(?i)\s*(?:#.*|n/?a|n\.a\.|nan|null|none|missing|[-?.]+)\s*")
+_EITHER_MARK = re.compile(r"\s*[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?\s*")
+_ZERO_PADDED = re.compile(r"0[0-9]")
+_AMOUNT = re.compile(
+    r"[-+\u2212(]?(?:[$€£¥₹]|USD|EUR|GBP)?\s?[-\u2212]?[0-9][0-9.,'\u2019\s]*"
+    r"(?:[$€£¥₹%]|USD|EUR|GBP)?[-)]?"
+)
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_OTHER_DATE = re.compile(
+    r"(?i)(?:[0-9]{1,2}([-/.])[0-9]{1,2}\1(?:[0-9]{2}){1,2}|[0-9]{4}([-/.])[0-9]{1,2}\2[0-9]{1,2}"
+    rf"|[0-9]{{1,2}}[- ]{_MONTH}[- ][0-9]{{2,4}}|{_MONTH} [0-9]{{1,2}},? [0-9]{{4}})"
+    r"(?:[T ][0-9].*)?"
+)
+
+
+def check_text(cells: Cells, reader: str) -> None:
+    """Warn if a column that R reads as text looks like numbers or dates."""
+    start = f"column {cells.name!r} is text, as in R, because of"
+    keep = f"{flag('text', cells.name)} if it is text"
+    number = re.compile(rf"\s*[-+]?[0-9]*[{cells.decimal}]?[0-9]+(?:[eE][-+]?[0-9]+)?\s*")
+    usual = {"numbers": number} | ({"dates": times.DATE} if reader == "readr" else {})
+    for noun, pattern in usual.items():
+        if (odd := _exceptions(cells, pattern)) is None:
+            continue
+        if not odd.any() or (reader == "readr" and cells.where(_ZERO_PADDED.match, ~odd).any()):
+            return  # codes such as 02134
+        spellings = list(dict.fromkeys(filter(None, cells.texts(odd))))
+        if any(_AMOUNT.fullmatch(text) or _OTHER_DATE.fullmatch(text) for text in spellings):
+            fix = _comma_fix(cells) or "respell them like the others"
+        elif len(spellings) > _MAX_FLAGS:
+            fix = "correct them"
+        else:
+            fix = f"pass {' '.join(flag('na', text) for text in spellings)} if they are missing"
+        caution(f"{start} {cells.describe(odd)} among its {noun}; {fix}, or pass {keep}")
+        return
+    if reader == "base" and _exceptions(cells, times.DATE) is not None:
+        return  # read.csv has no dates
+    for pattern in (_OTHER_DATE, _AMOUNT):
+        if (odd := _exceptions(cells, pattern)) is not None:
+            plainly = "dates as YYYY-MM-DD" if pattern is _OTHER_DATE else "numbers plainly"
+            fix = _comma_fix(cells) or f"write {plainly}"
+            spelt = cells.where(lambda text: text.strip() and not number.fullmatch(text), ~odd)
+            if spelt.any():
+                caution(f"{start} the spelling of {cells.describe(spelt)}; {fix}, or pass {keep}")
+            return
+
+
+def check_grouping(cells: Cells, grouping: str) -> None:
+    """Warn where readr's `col_number` has thrown away more than thousands marks."""
+    digits = rf"(?:[0-9]*|[0-9]{{1,3}}(?:[{grouping}][0-9]{{2,3}})*[{grouping}][0-9]{{3}})"
+    proper = re.compile(rf"[-+]?{digits}(?:[{cells.decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?")
+    odd = cells.where(lambda text: re.search("[0-9]", text) and not proper.fullmatch(text))
+    if odd.any():
+        fix = _comma_fix(cells) or f"pass {flag('text', cells.name)} to keep them as text"
+        caution(
+            f"column {cells.name!r} misreads {cells.describe(odd)}, because readr ignores "
+            f"{grouping!r} within a number and any text around it; {fix}"
+        )
+
+
+def check_doubles(cells: Cells, unusual: Mask, zero: Mask) -> None:
+    """Warn where readr's `col_double` has read a code as a number, or a number as zero."""
+    lettered = cells.where(re.compile(r"(?i).*[0-9.,](?:[sfdl].*|e[-+]?)").fullmatch, unusual)
+    if lettered.any():
+        caution(
+            f"column {cells.name!r} misreads {cells.describe(lettered)}, because readr takes the "
+            f"letter for an exponent; pass {flag('text', cells.name)} to keep them as text"
+        )
+    vanished = cells.where(re.compile(r"[-+.,0]*[1-9]").match, zero)
+    if vanished.any():
+        caution(
+            f"column {cells.name!r} has 0 for {cells.describe(vanished)}, because readr keeps "
+            "18 digits; pass --reader base to keep them all"
+        )
+
+
+def _exceptions(cells: Cells, pattern: re.Pattern[str]) -> Mask | None:
+    """The fields that do not match, or `None` unless most of the column does."""
+    codes = cells.fields.codes
+    sample = filter(None, cells.texts(codes[:: max(1, len(codes) // _SAMPLE)]))
+    votes = [bool(pattern.fullmatch(t)) for t in sample if not _STANDS_FOR_MISSING.fullmatch(t)]
+    if not votes or np.mean(votes) < _MOST:
+        return None
+    return cells.where(lambda text: text.strip() and not pattern.fullmatch(text))
+
+
+def _comma_fix(cells: Cells) -> str | None:
+    texts = [text for text in cells.texts() if text]
+    thousands = all(re.fullmatch(r"[^,]*(?:,[0-9]{3})?", text) for text in texts)
+    if not all(map(_EITHER_MARK.fullmatch, texts)) or (thousands and cells.decimal == "."):
+        return None
+    return f"pass {flag('decimal-comma', cells.name)} if that is a decimal mark"

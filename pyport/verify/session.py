@@ -21,6 +21,9 @@ from r_reference import wire
 REFERENCE_FOLDER = Path(r_reference.__file__).parent
 NA_INTEGER = np.iinfo(np.int32).min
 
+# The limit also caps a script's own `nthread`.
+_ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "1"}
+
 # Only r_reference is put on the worker's path: the folder around it may hold another Python's
 # NumPy, which rpy2 would import.
 _START_WORKER = """
@@ -36,15 +39,23 @@ class RSession:
 
     By default it is the pinned R for `r_xgboost`, in a UTF-8 locale with ICU's root collation.
     `python` names an interpreter whose rpy2 finds the user's own R, left in the user's locale.
+    R runs on one thread unless `all_cores`, since the last bits of its metrics depend on how
+    many threads sum them.
     """
 
-    def __init__(self, r_xgboost: str = "3.2", *, python: StrPath | None = None) -> None:
+    def __init__(
+        self, r_xgboost: str = "3.2", *, python: StrPath | None = None, all_cores: bool = False
+    ) -> None:
         self.r_xgboost = r_xgboost
         environment = dict(os.environ)
         pinned = python is None
         if python is None:
             prefix = pinned_environment(r_xgboost)
             python, environment = prefix / "bin" / "python", _isolated(prefix)
+        if all_cores:
+            environment = {k: v for k, v in environment.items() if k not in _ONE_THREAD}
+        else:
+            environment |= _ONE_THREAD
         self._scratch = tempfile.TemporaryDirectory(prefix="pyport-r-")
         self._console = Path(self._scratch.name, "console")
         environment["TMPDIR"] = self._scratch.name

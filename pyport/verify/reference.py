@@ -1,0 +1,104 @@
+"""The workflow in R."""
+
+import contextlib
+import hashlib
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from pyport import AMES
+from pyport.errors import InputError, PyportWarning
+from pyport.files import StrPath, sha256
+from pyport.reading import r_arguments
+from pyport.verify.recording import Recording
+from pyport.verify.session import REFERENCE_FOLDER, RSession
+from pyport.verify.stages import Stage, parts_from_r
+from pyport.workflow import Settings
+from pyport.workflow.preparation import prepare
+
+_SCRIPTS = ("reading.R", "encoding.R", "parts.R", "workflow.R")
+_RUN = "run <- run_workflow(path, reading, settings)"
+_EXTRACT = """list(stages = workflow_stages(run), r = describe_r(),
+                   seed = attributes(run$bst)$params[["seed"]])"""
+
+
+def run_reference(
+    source: StrPath | None = None,
+    settings: Settings | None = None,
+    *,
+    session: RSession | None = None,
+) -> list[Stage]:
+    """The stages that R computes from a file, or from the bundled Ames table.
+
+    Without a `session`, the pinned R for the settings' version is started for the purpose.
+    """
+    return list(record_workflow(source, settings, session=session).stages)
+
+
+def record_workflow(
+    source: StrPath | None = None,
+    settings: Settings | None = None,
+    *,
+    session: RSession | None = None,
+    timeout: float | None = None,
+) -> Recording:
+    """`run_reference`, with R's versions and the input kept beside the stages."""
+    settings = settings or Settings()
+    arguments = _arguments(source, settings)
+    with contextlib.nullcontext(session) if session else RSession(settings.r_xgboost) as r:
+        _load(r)
+        result = r.eval(f"{_RUN}; {_EXTRACT}", timeout=timeout, **arguments)
+    path = arguments["path"]
+    digest = sha256(path)
+    bundled = digest == sha256(AMES)
+    about = {
+        "data": {"name": path.name, "sha256": digest, "bundled": bundled},
+        "settings": arguments["settings"],
+        "training_seed": None if result["seed"] is None else int(result["seed"][0]),
+        "r": {name: value for name, (value,) in result["r"].items()},
+        "reference_sha256": reference_sha256(),
+    }
+    stages = [Stage(name, parts_from_r(each)) for name, each in result["stages"].items() if each]
+    return Recording(about, stages, files={} if bundled else {digest: path.read_bytes()})
+
+
+def workflow_in_r(
+    source: StrPath | None, settings: Settings, session: RSession
+) -> Callable[[], None]:
+    """A function that runs the R script and takes nothing from it, for a benchmark to time."""
+    arguments = _arguments(source, settings)
+    _load(session)
+    return lambda: session.eval(f"{_RUN}; NULL", **arguments)
+
+
+def reference_sha256() -> str:
+    """The hash of the R code and the pins from which a recording of the workflow comes."""
+    texts = (Path(REFERENCE_FOLDER, name).read_text("utf-8") for name in _SCRIPTS)
+    pins = Path(REFERENCE_FOLDER, "environments.toml").read_text("utf-8")
+    return hashlib.sha256("".join([*texts, pins]).encode()).hexdigest()
+
+
+def resolved(source: StrPath, settings: Settings) -> Settings:
+    """The settings with the table's own column names, and the parameters in full."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PyportWarning)  # the port's run will give them
+        return prepare(source, settings).settings
+
+
+def _arguments(source: StrPath | None, settings: Settings) -> dict[str, Any]:
+    if isinstance(source, pd.DataFrame):
+        raise InputError("R reads the data for itself; write the DataFrame to a CSV file first")
+    path = AMES if source is None else Path(source)
+    settings = resolved(path, settings)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", PyportWarning)
+        reading = r_arguments(path, settings.read)
+    return {"path": path.absolute(), "reading": reading, "settings": settings.to_dict()}
+
+
+def _load(session: RSession) -> None:
+    for script in _SCRIPTS:
+        session.source(script)

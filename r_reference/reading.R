@@ -7,7 +7,7 @@ read_input <- function(path, arguments) {
     on.exit(unlink(path))
   }
   read <- if (arguments$reader == "base") read_with_base else read_with_readr
-  as_text <- unlist(c(arguments$text, arguments$decimal_comma))
+  as_text <- as.integer(unlist(arguments[c("text", "decimal_comma")]))
   table <- read(path, arguments, as_text)
   parse <- if (arguments$reader == "base") parse_as_base else parse_as_readr
   for (column in arguments$decimal_comma) {

@@ -15,6 +15,7 @@ from pyport.reading.frames import read_frame
 from pyport.reading.grid import Grid, GridReader
 from pyport.reading.kinds import Kind
 from pyport.reading.names import align, readr_names, remember_spellings, resolve
+from pyport.reading.notes import caution, flag
 from pyport.reading.options import ReadOptions
 
 _DEFAULTS = ReadOptions()
@@ -57,6 +58,11 @@ def read_table(
             cells, kind = _with_decimal_points(cells), "numeric"
         parsed = cells.require(rules.read_as(cells, kind)) if kind else _guess(cells, options)
         columns[name] = cells.expand(parsed)
+        if not (kinds or file.header[position]) and pd.isna(columns[name]).all():
+            caution(
+                f"column {name!r} has no name and no values, but R keeps it; "
+                f"pass {flag('drop', name)} if it comes of a stray delimiter"
+            )
     table = pd.DataFrame(columns, copy=False)
     remember_spellings(table, file.header)
     return table

@@ -12,7 +12,7 @@ _SAMPLE = 100
 _MOST = 0.8
 _MAX_FLAGS = 3
 _STANDS_FOR_MISSING = re.compile(r"(?i)\s*(?:#.*|n/?a|n\.a\.|nan|null|none|missing|[-?.]+)\s*")
-_EITHER_MARK = re.compile(r"\s*[-+]?[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?\s*")
+_EITHER_MARK = re.compile(r"\s*[-+]?(?:[0-9]*+[.,])?[0-9]++(?:[eE][-+]?[0-9]+)?\s*")
 _ZERO_PADDED = re.compile(r"0[0-9]")
 _AMOUNT = re.compile(
     r"[-+\u2212(]?(?:[$€£¥₹]|USD|EUR|GBP)?\s?[-\u2212]?[0-9][0-9.,'\u2019\s]*"
@@ -30,7 +30,7 @@ def check_text(cells: Cells, reader: str) -> None:
     """Warn if a column that R reads as text looks like numbers or dates."""
     start = f"column {cells.name!r} is text, as in R, because of"
     keep = f"{flag('text', cells.name)} if it is text"
-    number = re.compile(rf"\s*[-+]?[0-9]*[{cells.decimal}]?[0-9]+(?:[eE][-+]?[0-9]+)?\s*")
+    number = re.compile(rf"\s*[-+]?(?:[0-9]*+[{cells.decimal}])?[0-9]++(?:[eE][-+]?[0-9]+)?\s*")
     usual = {"numbers": number} | ({"dates": times.DATE} if reader == "readr" else {})
     for noun, pattern in usual.items():
         if (odd := _exceptions(cells, pattern)) is None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,22 +57,22 @@ class GridReader:
 
     def read(self) -> Grid:
         grid = self._grid
-        parts: list[list[Fields]] = []
         rows = 0
-        for block in self._body():
-            if not parts:
-                self._row_names = self._has_row_names(block)
-                parts = [[] for _ in range(len(grid.header) + self._row_names)]
-            width = len(parts)
+        body = self._body()
+        head = list(islice(body, _BASE_HEAD_ROWS))  # every block has a row
+        if not grid.header:
+            raise InputError("the file is empty; give a table with a header and some rows")
+        self._row_names = self._has_row_names(head)
+        width = len(grid.header) + self._row_names
+        parts: list[list[Fields]] = [[] for _ in range(width)]
+        for block in chain(head, body):
             block = self._fit(block, width)
             rows += len(block.first)
             if rows * width > MAX_CELLS:
                 raise InputError(f"the table is over the limit of {MAX_CELLS:,} cells; use fewer")
             for position, column in enumerate(parts):
                 column.append(block.fields(*_column_span(block, position, width)))
-        if not grid.header:
-            raise InputError("the file is empty; give a table with a header and some rows")
-        while parts:
+        while rows and parts:
             grid.columns.append(Fields.join(parts.pop(0)))
         if self._row_names:
             _check_row_names(grid.columns.pop(0))
@@ -117,10 +118,11 @@ class GridReader:
         self._cut(block, starts[empty], ends[empty] + 1)
         return _select(block, ~blank & ~empty)
 
-    def _has_row_names(self, block: Block) -> bool:
+    def _has_row_names(self, head: list[Block]) -> bool:
         if not self._base or self._options.ragged != "keep":
             return False
-        surplus = int(block.counts[:_BASE_HEAD_ROWS].max()) - len(self._grid.header)
+        counts = [count for block in head for count in block.counts[:_BASE_HEAD_ROWS].tolist()]
+        surplus = max(counts[:_BASE_HEAD_ROWS], default=0) - len(self._grid.header)
         if surplus > 1:
             raise InputError(
                 f"one of the first rows has {surplus} more fields than the header, which read.csv "

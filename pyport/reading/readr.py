@@ -109,7 +109,7 @@ _PARSERS: dict[Kind, Callable[[Cells], Parsed]] = {
 @cache
 def _double_pattern(mark: str) -> re.Pattern[str]:
     return re.compile(
-        rf"([-+]?)(?:(nan|inf)|(?=[{mark}]?[0-9])([0-9]*)[{mark}]?([0-9]*)"
+        rf"([-+]?)(?:(nan|inf)|(?=[{mark}]?[0-9])([0-9]*+)[{mark}]?([0-9]*+)"
         r"(?:([esfdl])([-+]?)([0-9]*))?)",
         re.ASCII | re.IGNORECASE,
     )

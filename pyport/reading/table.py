@@ -91,6 +91,7 @@ def r_arguments(path: StrPath, options: ReadOptions = _DEFAULTS) -> dict[str, An
     empty rows and whatever `ragged` removes.
     """
     file = _open(path, options)
+    cuts = sorted(file.grid.cuts)
     return {
         "reader": options.reader,
         "encoding": layout.iconv_name(options.encoding),
@@ -100,8 +101,8 @@ def r_arguments(path: StrPath, options: ReadOptions = _DEFAULTS) -> dict[str, An
         "na": list(options.na),
         "text": [position + 1 for position in file.text],
         "decimal_comma": [position + 1 for position in file.decimal_comma],
-        "cut_from": [start + 1 for start, _ in file.grid.cuts],
-        "cut_to": [end for _, end in file.grid.cuts],
+        "cut_from": [start + 1 for start, _ in cuts],
+        "cut_to": [end for _, end in cuts],
     }
 
 

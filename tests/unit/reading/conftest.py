@@ -1,0 +1,22 @@
+import warnings
+
+import pytest
+
+from pyport.errors import PyportWarning
+from pyport.reading import ReadOptions, read_table
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read some text, and give the table with the warnings that came of it."""
+
+    def read(content, kinds=None, **options):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("error")
+            warnings.simplefilter("always", PyportWarning)
+            table = read_table(path, ReadOptions(**options), kinds=kinds)
+        return table, [str(warning.message) for warning in caught]
+
+    return read

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         model_matrix,
         sparse_model_matrix,
     )
+    from pyport.importing import import_model
     from pyport.rbase.random import RandomStream, set_seed
     from pyport.reading import ReadOptions, read_csv, read_csv2_base, read_csv_base
     from pyport.workflow import Run, Settings, run
@@ -70,6 +71,7 @@ __all__ = [
     "Settings",
     "as_factor",
     "data_matrix",
+    "import_model",
     "importance_clusters",
     "leaf_depths",
     "model_matrix",
@@ -89,7 +91,7 @@ __all__ = [
 ]
 
 # Searched from the lightest, so that `import pyport` loads no more than a name needs.
-_LAYERS = ("rbase.random", "reading", "design", "boosting", "workflow")
+_LAYERS = ("rbase.random", "reading", "design", "boosting", "workflow", "importing")
 
 
 def __getattr__(name: str) -> Any:

@@ -41,6 +41,12 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"cannot write to {folder}: {nearest} is not a folder that you can change")
 
 
+def check_not_input(out: Path, *inputs: Path | None) -> None:
+    """Refuse to write over a file that the command reads."""
+    if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
+        raise InputError(f"--out would overwrite {out}, which is an input; choose another file")
+
+
 def csv_bytes(table: pd.DataFrame) -> bytes:
     """A table as CSV whose numbers read back to the same bits and whose text stays text."""
     cells = {position: _cells(column) for position, (_, column) in enumerate(table.items())}

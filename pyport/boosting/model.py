@@ -22,7 +22,7 @@ from pyport.boosting.dataset import (
 )
 from pyport.boosting.learner import Learner
 from pyport.boosting.parameters import xgboost_errors
-from pyport.boosting.versions import RXgboost
+from pyport.boosting.versions import RXgboost, r_version
 from pyport.design import Encoding, ModelMatrix, Unseen
 from pyport.errors import InputError, PyportWarning
 from pyport.reading import as_numeric, column_kind, find_column
@@ -63,7 +63,7 @@ class Model:
             data.classes,
             best_iteration,
             uses_offset=data.base_margin is not None,
-            zeros_stored=_zeros_stored(data.matrix),
+            zeros_stored=zeros_stored(data.matrix),
         )
 
     @cached_property
@@ -109,14 +109,30 @@ class Model:
         A table is encoded as the training table was, by column name.
         """
         matrix, offsets = self.inputs(data, base_margin=base_margin, unseen=unseen)
+        span = self.iteration_range(rounds)
         with xgboost_errors():
-            predictions = self.booster.predict(
-                xgb.DMatrix(matrix, base_margin=offsets),
-                output_margin=output_margin,
-                iteration_range=self.iteration_range(rounds),
-                validate_features=False,
-            )
+            if self._predicts_in_place(data, matrix):
+                kind = "margin" if output_margin else "value"
+                predictions = self.booster.inplace_predict(
+                    matrix.toarray(), span, kind, base_margin=offsets
+                )
+            else:
+                predictions = self.booster.predict(
+                    xgb.DMatrix(matrix, base_margin=offsets),
+                    output_margin=output_margin,
+                    iteration_range=span,
+                    validate_features=False,
+                )
         return predictions.astype(np.float64)
+
+    def _predicts_in_place(self, data: NewData, matrix: sparse.csr_array) -> bool:
+        """Whether R would, for the one booster whose rounding depends on that."""
+        return (
+            self._config["gradient_booster"]["name"] == "dart"
+            and r_version(self.r_xgboost).predicts_dense_in_place
+            and not isinstance(data, Dataset)
+            and matrix.nnz == matrix.shape[0] * matrix.shape[1]
+        )
 
     def predict_table(self, data: NewData, *, unseen: Unseen = "error") -> pd.DataFrame:
         """The predictions as `pyport predict` writes them, with classes and quantiles named."""
@@ -189,7 +205,7 @@ class Model:
             )
 
     def _check_zeros(self, matrix: sparse.csr_array) -> None:
-        if {self.zeros_stored, _zeros_stored(matrix)} == {True, False}:
+        if {self.zeros_stored, zeros_stored(matrix)} == {True, False}:
             trained, scored = ("dense", "sparse") if self.zeros_stored else ("sparse", "dense")
             warnings.warn(
                 f"the model was trained on a {trained} matrix, but this one is {scored}; xgboost "
@@ -199,7 +215,7 @@ class Model:
             )
 
 
-def _zeros_stored(matrix: sparse.csr_array) -> bool | None:
+def zeros_stored(matrix: sparse.csr_array) -> bool | None:
     has_gaps = matrix.nnz < matrix.shape[0] * matrix.shape[1]
     has_zeros = not matrix.data.all()
     return has_zeros if has_zeros != has_gaps else None

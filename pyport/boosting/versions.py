@@ -36,6 +36,8 @@ class RXgboost(ABC):
     """The metrics that early stopping takes to be better when larger."""
     samples_from_r: bool
     """Whether boosting itself advances R's random stream."""
+    predicts_dense_in_place: bool
+    """Whether `predict` scores a dense matrix without making a DMatrix of it."""
 
     @abstractmethod
     def check(self, parameters: Parameters, n_rows: int) -> None:
@@ -70,6 +72,7 @@ class _Version32(RXgboost):
     gain_column = "Gain"
     maximized = re.compile("_(auc|aupr|map|ndcg|pre)")
     samples_from_r = False
+    predicts_dense_in_place = True
 
     def check(self, parameters: Parameters, n_rows: int) -> None:
         check_build(samples_columns=parameters.samples_columns("tree", "level", "node"))
@@ -106,6 +109,7 @@ class _Version17(RXgboost):
     gain_column = "Quality"
     maximized = re.compile("_(auc|map|ndcg)")
     samples_from_r = True
+    predicts_dense_in_place = False
 
     def check(self, parameters: Parameters, n_rows: int) -> None:
         check_build(samples_columns=False)  # the replay chooses the columns itself

@@ -3,10 +3,14 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
 
 import click
 
 from pyport.errors import AssumptionWarning
+
+if TYPE_CHECKING:
+    from pyport.boosting import Model
 
 
 def printable(text: str) -> str:
@@ -29,6 +33,15 @@ def show_summary(lines: Mapping[str, str]) -> None:
     width = max(map(len, lines))
     for label, statement in lines.items():
         click.echo(f"{label:<{width}}  {printable(statement)}")
+
+
+def class_summary(model: "Model") -> dict[str, str]:
+    """The summary's line on a model's classes, if it has any."""
+    if not model.classes:
+        return {}
+    binary = model.objective == "binary:logistic"
+    meaning = f"; predictions are the probability of {model.classes[-1]}" if binary else ""
+    return {"Classes": ", ".join(model.classes) + meaning}
 
 
 @contextlib.contextmanager

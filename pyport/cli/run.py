@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from pyport.cli.console import progress_bars, show_summary
+from pyport.cli.console import class_summary, progress_bars, show_summary
 from pyport.cli.workflow_options import data_argument, out_folder_option, workflow_options
 
 if TYPE_CHECKING:
@@ -23,11 +23,13 @@ def command(data: Path | None, out: Path, settings: Settings) -> None:
 
     DATA is a CSV file; without it, the bundled Ames table is used.
     """
-    from pyport.files import check_writable
+    from pyport.files import check_not_input, check_writable
     from pyport.report import write_run
     from pyport.workflow import run
 
     check_writable(out)
+    for table in ("cv", "predictions", "importance", "partial_dependence"):
+        check_not_input(out / f"{table}.csv", data)
     with progress_bars() as progress:
         result = run(data, settings, progress=progress)
     write_run(result, out)
@@ -45,10 +47,7 @@ def _summary(run: Run) -> dict[str, str]:
         "Model": f"{rounds:,} rounds{hint}, as R xgboost {settings.r_xgboost} "
         f"after set.seed({settings.seed})",
     }
-    if classes := run.model.classes:
-        binary = run.model.objective == "binary:logistic"
-        meaning = f"; predictions are the probability of {classes[-1]}" if binary else ""
-        lines["Classes"] = ", ".join(classes) + meaning
+    lines |= class_summary(run.model)
     if len(run.importance):
         feature, value = run.importance.iloc[0, :2]
         lines["Top feature"] = f"{feature}, with {run.importance.columns[1]} {value:.4g}"

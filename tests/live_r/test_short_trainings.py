@@ -1,5 +1,6 @@
 """Generated seeds, parameters and tables, through folds and short trainings."""
 
+import re
 import warnings
 
 import numpy as np
@@ -77,6 +78,6 @@ def test_awkward_tables(r, seed, table, params, finer, arguments):
     design = pyport.sparse_model_matrix(table)
     assume(design.matrix.nnz and np.nanmax(np.abs(design.matrix.data), initial=0) < 1e37)
     # R xgboost 3.2 garbles a control character in a name; docs/parity.md lists that.
-    assume(all(name.isprintable() for name in design.encoding.feature_names))
+    assume(not re.search(r"[\x01-\x08\x0b\x0c\x0e-\x1f]", "".join(design.encoding.feature_names)))
     label = np.round(pyport.set_seed(seed).rnorm(len(table), sd=100), seed % 3 - 2)
     assert_script_as_r(r, seed, params | finer, pyport.xgb_dmatrix(design, label), arguments)

@@ -141,9 +141,7 @@ class GridReader:
             self._cut(block, starts, ends + 1)
             return _select(block, ~(short | long))
         if self._options.ragged == "trim":
-            starts, ends = block.span(block.first[long] + width, block.counts[long] - width)
-            self._cut(block, starts - 1, ends)
-            return replace(block, counts=np.minimum(block.counts, width))
+            return self._trim(block, long, width)
         return _wrap(block, width) if self._base and long.any() else block
 
     def _fit_unfinished_row(self, block: Block, width: int) -> Block:
@@ -163,8 +161,18 @@ class GridReader:
         if count < width:
             self._cut(block, start, end)
             return replace(block, first=block.first[:-1], counts=block.counts[:-1])
-        self._cut(block, block.span(first, width)[1], end)
-        return replace(block, counts=np.append(block.counts[:-1], width))
+        return self._trim(block, block.first == first, width)
+
+    def _trim(self, block: Block, rows: NDArray[np.bool_], width: int) -> Block:
+        starts, ends = block.span(block.first[rows], block.counts[rows])
+        kept = block.span(block.first[rows], width)[1]
+        # A row that is left blank goes altogether, since R would pass over it.
+        spans = zip(starts.tolist(), kept.tolist(), strict=True)
+        blank = np.array([not block.text[a:b].strip(b' \t\r"') for a, b in spans], bool)
+        self._cut(block, np.where(blank, starts, kept), ends + blank)
+        gone = rows.copy()
+        gone[rows] = blank
+        return _select(replace(block, counts=np.where(rows, width, block.counts)), ~gone)
 
     def _name(self, position: int) -> str:
         return shown(self._grid.header[position].decode().strip(' \t\r"'))

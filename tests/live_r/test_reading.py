@@ -149,6 +149,13 @@ def test_readr_takes_a_row_of_tabs_for_a_blank_line(r, path):
     assert_agree(r, path, ReadOptions(keep_empty_rows=True))
 
 
+@READERS
+@pytest.mark.parametrize("text", ["a\n1\n,9\n2\n", "a\r1\r,9\r2\r", "a\n1\n,9"])
+def test_a_row_that_trimming_leaves_blank(r, path, reader, text):
+    path.write_bytes(text.encode())
+    assert_agree(r, path, ReadOptions(reader=reader, ragged="trim"))
+
+
 def test_read_csv2(r, path):
     path.write_text("a;b;c\n1,5;1.5;x\n2;2;\n")
     table = pyport.reading.read_csv2_base(path)

@@ -67,7 +67,8 @@ class CvCall:
         objective: Objective | None = None,
         custom_metric: Metric | None = None,
     ) -> None:
-        self._data, self._version, self._maximize = data, r_version(r_xgboost), stopping.maximize
+        self._version, self._maximize = r_version(r_xgboost), stopping.maximize
+        self._data = data = self._version.dmatrix(data)
         parameters = check_parameters(params, data, metrics)
         if folds is not None:
             self._folds = checked_folds(folds, len(data))

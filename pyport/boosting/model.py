@@ -173,6 +173,7 @@ class Model:
             matrix = stored_entries(data)
             self._check_zeros(matrix)
         self._check_columns(data, matrix.shape[1])
+        matrix = r_version(self.r_xgboost).as_seen(matrix, self.encoding)
         if base_margin is not None:
             offsets = single_precision(base_margin, "offset")
             return matrix, checked_rows(offsets, "offset", matrix.shape[0])

@@ -37,7 +37,9 @@ class TrainCall:
             _check_comparable(name, other, data)
         self._version = r_version(r_xgboost)
         parameters = self._version.seeded(check_parameters(params, data), rng)
-        task = Task(parameters, data, evals, objective, custom_metric)
+        seen = {rows: self._version.dmatrix(rows) for rows in {data, *evals.values()}}
+        evals = {name: seen[rows] for name, rows in evals.items()}
+        task = Task(parameters, seen[data], evals, objective, custom_metric)
         self.rounds = Rounds("Training", self._version, [task], nrounds, stopping, rng)
 
     def result(self) -> Model:

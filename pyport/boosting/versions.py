@@ -2,19 +2,22 @@
 
 import dataclasses
 import re
+import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from pyport.boosting import native, replay
 from pyport.boosting.build import check_build
-from pyport.boosting.dataset import Floats
+from pyport.boosting.dataset import Dataset, Floats
 from pyport.boosting.learner import Learner, Task
 from pyport.boosting.parameters import Parameters
-from pyport.errors import InputError
+from pyport.design import Encoding
+from pyport.errors import InputError, PyportWarning
 from pyport.rbase import summaries
 from pyport.rbase.random import INTEGER_MAX, RandomStream
 
@@ -38,6 +41,31 @@ class RXgboost(ABC):
     """Whether boosting itself advances R's random stream."""
     predicts_dense_in_place: bool
     """Whether `predict` scores a dense matrix without making a DMatrix of it."""
+    integer_na: float
+    """What xgboost sees where an integer matrix has NA."""
+
+    def as_seen(self, matrix: sparse.csr_array, encoding: Encoding | None) -> sparse.csr_array:
+        """The matrix as `xgb.DMatrix` reads it. It is the same object unless that differs."""
+        if encoding is None or not encoding.integer or np.isnan(self.integer_na):
+            return matrix
+        if not (missing := np.isnan(matrix.data)).any():
+            return matrix
+        values = np.where(missing, self.integer_na, matrix.data)
+        return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
+
+    def dmatrix(self, data: Dataset) -> Dataset:
+        """Rows to train on, as `xgb.DMatrix` reads them."""
+        matrix = self.as_seen(data.matrix, data.encoding)
+        if matrix is data.matrix:
+            return data
+        warnings.warn(
+            f"R xgboost {self.name} takes NA in a matrix of integers for the number "
+            f"{self.integer_na:.0f}, and so does this model; to have it missing, read the numbers "
+            "as doubles with --reader readr",
+            PyportWarning,
+            stacklevel=4,
+        )
+        return dataclasses.replace(data, matrix=matrix)
 
     @abstractmethod
     def check(self, parameters: Parameters, n_rows: int) -> None:
@@ -73,6 +101,7 @@ class _Version32(RXgboost):
     maximized = re.compile("_(auc|aupr|map|ndcg|pre)")
     samples_from_r = False
     predicts_dense_in_place = True
+    integer_na = np.nan
 
     def check(self, parameters: Parameters, n_rows: int) -> None:
         check_build(samples_columns=parameters.samples_columns("tree", "level", "node"))
@@ -110,6 +139,7 @@ class _Version17(RXgboost):
     maximized = re.compile("_(auc|map|ndcg)")
     samples_from_r = True
     predicts_dense_in_place = False
+    integer_na = -(2.0**31)
 
     def check(self, parameters: Parameters, n_rows: int) -> None:
         check_build(samples_columns=False)  # the replay chooses the columns itself

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
 from scipy import sparse
 
 from pyport.boosting import Model
 from pyport.boosting.model import zeros_stored
-from pyport.boosting.versions import is_classification
+from pyport.boosting.versions import is_classification, r_version
 from pyport.design import EncodeOptions, ModelMatrix, as_factor, encode_table, formula_response
 from pyport.design.inputs import listed
 from pyport.errors import InputError, PyportWarning
@@ -73,7 +72,7 @@ def import_model(
         zeros_stored=zeros_stored(design.matrix),
     )
     if not model.is_linear:
-        _check_splits(saved.booster, design)
+        _check_splits(model, design)
     return dataclasses.replace(
         model, classes=saved.classes or _classes(model, table[target], encode)
     )
@@ -105,16 +104,17 @@ def _check_columns(saved: SavedModel, rebuilt: tuple[str, ...]) -> None:
     raise InputError(f"{problem}; {_REMEDY}")
 
 
-def _check_splits(booster: xgb.Booster, design: ModelMatrix) -> None:
+def _check_splits(model: Model, design: ModelMatrix) -> None:
     """Every split once divided the training rows. One that no longer does betrays another matrix.
 
     Names cannot show this: a dense and a sparse matrix have the same ones.
     """
-    splits = booster.trees_to_dataframe().dropna(subset="Split")
+    splits = model.booster.trees_to_dataframe().dropna(subset="Split")
     columns = splits["Feature"].str.removeprefix("f").to_numpy(dtype=int)
     thresholds = splits["Split"].to_numpy(dtype=np.float32)
     missing_left = (splits["Missing"] == splits["Yes"]).to_numpy(dtype=bool)
-    low, high, has_missing = (part[columns] for part in _ranges(design.matrix))
+    matrix = r_version(model.r_xgboost).as_seen(design.matrix, design.encoding)
+    low, high, has_missing = (part[columns] for part in _ranges(matrix))
     some_left = (low < thresholds) | (has_missing & missing_left)
     some_right = (high >= thresholds) | (has_missing & ~missing_left)
     idle = columns[~(some_left & some_right)]

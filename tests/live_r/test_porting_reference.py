@@ -1,0 +1,21 @@
+"""The R on the porting page against the Python beside it."""
+
+import numpy as np
+
+import pyport
+from pyport.verify.session import RSession
+from tests.bits import assert_same_bits
+from tests.docs import ROOT, code_blocks
+
+PAGE = ROOT / "docs" / "porting.md"
+RESULTS = ["errors", "fitted", "gain", "grid", "curve", "chosen", "held_out"]
+
+
+def test_each_script_equals_its_twin(r):
+    script = "\n".join(code for _, code in code_blocks(PAGE, "r"))
+    with RSession(r.r_xgboost) as fresh:  # the script attaches packages
+        in_r = fresh.eval(f"{script}\nmget(results)", path=pyport.AMES, results=RESULTS)
+    twin, in_python = "\n".join(code for _, code in code_blocks(PAGE, "python")), {}
+    exec(twin.replace('version = "3.2"', f'version = "{r.r_xgboost}"'), in_python)
+    for name in RESULTS:
+        assert_same_bits(np.asarray(in_python[name]), in_r[name])

@@ -1,0 +1,25 @@
+import re
+
+import pytest
+
+from tests.docs import PAGES, ROOT, code_blocks, run_page
+
+
+@pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if code_blocks(page, "python", "pycon")], ids=lambda p: p.name
+)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run_page(page)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", page.read_text("utf-8")):
+        assert (page.parent / target).exists()
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []

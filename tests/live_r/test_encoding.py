@@ -20,7 +20,13 @@ from pyport.rbase.collation import sort_text
 from pyport.rbase.polynomials import MAX_LEVELS, contr_poly
 from pyport.reading import read_table
 from tests.bits import assert_same_bits
-from tests.strategies.matrices import R_ENTRIES, assert_equals_r, encode_in_r, encode_quietly
+from tests.strategies.matrices import (
+    R_ENTRIES,
+    assert_equals_r,
+    assert_same_entries,
+    encode_in_r,
+    encode_quietly,
+)
 from tests.strategies.tables import R_TABLE, for_r
 
 pytestmark = pytest.mark.filterwarnings("ignore:na.omit drops")
@@ -103,6 +109,16 @@ def test_formula_as_users_call_it(r, formula):
 def test_one_hot(r, table):
     expected = encode_in_r(r, table, EncodeOptions())
     assert_equals_r(sparse_model_matrix(table, target="y"), expected)
+
+
+def test_one_row_of_crossed_factors(r):
+    """Matrix drops a dimension of a single row. The port gives what R gives it beside another."""
+    row, call = TABLE.iloc[[1]], "Matrix::sparse.model.matrix(~ f:o + l:m, d)"
+    with pytest.raises(RError, match="Dimnames"):
+        call_in_r(r, call, row)
+    twice = sparse_model_matrix(TABLE.iloc[[1, 1]], "~ f:o + l:m")
+    assert_equals_r(twice, call_in_r(r, call, TABLE.iloc[[1, 1]]))
+    assert_same_entries(sparse_model_matrix(row, "~ f:o + l:m").matrix, twice.matrix[[0]])
 
 
 @pytest.mark.parametrize("columns", [["l", "g", "o"], ["g", "x"]])

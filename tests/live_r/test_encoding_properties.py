@@ -2,6 +2,7 @@
 
 import warnings
 
+import pandas as pd
 import pytest
 from hypothesis import event, given, settings
 from hypothesis import strategies as st
@@ -38,6 +39,12 @@ def compare(r, table, options):
     except InputError as error:
         refusal = str(error)
         actual = None
+    sparse_row = actual is not None and len(actual.rows) == 1 and not actual.encoding.dense
+    if sparse_row and any(len(names) > 1 for names in actual.encoding.sources):
+        event("one row with an interaction")
+        # Matrix needs two rows for that: see test_one_row_of_crossed_factors.
+        compare(r, pd.concat([table, table]), options)
+        return
     try:
         expected = encode_in_r(r, table, options)
     except RError as error:

@@ -1,14 +1,20 @@
 """The script's partial-dependence loop, for the most important feature."""
 
+import warnings
+
 import numpy as np
 import pandas as pd
 
 from pyport.boosting import Dataset, Model
-from pyport.design.assembly import assemble
-from pyport.design.inputs import column_values
+from pyport.errors import PyportWarning
+from pyport.explain.grids import R_POINTS, as_values, commonest, make_grid
+from pyport.explain.predictors import ModelPredictor
+from pyport.explain.rows import read_values
 from pyport.rbase import summaries
 
-GRID_STEPS = 30
+MAX_PREDICTED_LEVELS = 1000
+
+_PREDICTIONS_AT_ONCE = 50_000_000
 
 
 def leading_curve(
@@ -22,24 +28,32 @@ def leading_curve(
     """
     encoding = model.encoding
     assert encoding is not None
-    sources = [name for feature in importance.index for name in encoding.sources[feature]]
-    if not sources:
+    name = next((name for feature in importance.index for name in encoding.sources[feature]), None)
+    if name is None:
         return pd.DataFrame(columns=["feature", "value", *model.output_names])
-    (column,) = (column for column in encoding.columns if column.name == sources[0])
-    values = dict(column_values(table, encoding.columns, "error"))
-    observed = values[column.name]
-    if column.levels is None:
-        low, high = np.nanmin(observed), np.nanmax(observed)
-        grid = summaries.seq(low, high, (high - low) / GRID_STEPS)
-    else:
-        grid = np.arange(len(column.levels), dtype=observed.dtype)
-    means = []
-    for point in grid:
-        values[column.name] = np.full(len(table), point)
-        matrix = assemble(encoding.terms, values, len(table), dense=encoding.dense)
-        predictions = model.predict(matrix, base_margin=data.base_margin).reshape(len(table), -1)
-        if model.objective == "multi:softmax":  # the share of rows that each class wins
-            predictions = predictions == np.arange(len(model.class_names))
-        means.append([summaries.mean(output) for output in predictions.T])
-    curve = pd.DataFrame({"feature": column.name, "value": column.levels or grid})
-    return pd.concat([curve, pd.DataFrame(means, columns=model.output_names)], axis=1)
+    (column,) = (column for column in encoding.columns if column.name == name)
+    values = read_values(table, encoding.columns, "error")
+    predictor = ModelPredictor(model, values, data.base_margin)
+    grid = make_grid(column, values[name], "r", R_POINTS)
+    trial = predictor.trial({name: grid})
+    if len(trial) > MAX_PREDICTED_LEVELS:
+        warnings.warn(
+            f"the curve covers the {MAX_PREDICTED_LEVELS:,} commonest of the {len(grid):,} levels "
+            f"of {name!r}, since each costs a prediction of every row",
+            PyportWarning,
+            stacklevel=2,
+        )
+        grid = commonest(values[name], len(grid), MAX_PREDICTED_LEVELS)
+        trial = predictor.trial({name: grid})
+
+    # R's mean makes two passes, so it needs all of a point's predictions at once.
+    step = _PREDICTIONS_AT_ONCE // (len(table) * len(predictor.outputs)) + 1
+    means = [
+        [summaries.mean(output) for output in predictions.T]
+        for start in range(0, len(trial), step)
+        for predictions in predictor.predictions(trial[start : start + step])
+    ]
+    shown = grid if column.levels is None else as_values(column, grid).tolist()
+    curve = pd.DataFrame({"feature": name, "value": shown})
+    by_point = trial.by_point(np.reshape(means, (-1, len(predictor.outputs))))
+    return pd.concat([curve, pd.DataFrame(by_point, columns=predictor.outputs)], axis=1)

@@ -7,6 +7,7 @@ from typing import Any
 from pyport.boosting import model_file
 from pyport.files import StrPath, csv_bytes, write_files
 from pyport.provenance import versions
+from pyport.report.run_page import run_page
 from pyport.workflow import Run
 
 FORMAT_VERSION = 1
@@ -24,6 +25,7 @@ def write_run(run: Run, folder: StrPath) -> None:
         "partial_dependence.csv": csv_bytes(run.partial_dependence),
         model_file.FILE_NAME: model_file.model_bytes(run.model),
         "run.json": json.dumps(run_record(run), indent=2, ensure_ascii=False).encode() + b"\n",
+        "report.html": run_page(run),
     }
     write_files({Path(folder, name): contents for name, contents in files.items()})
 

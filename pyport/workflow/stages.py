@@ -13,11 +13,16 @@ from pyport.boosting import CrossValidation, Model, importance_clusters, leaf_de
 from pyport.boosting.rounds import Progress, Stopping, run_together
 from pyport.boosting.train import TrainCall
 from pyport.errors import recorded_warnings
+from pyport.explain import Explainer
 from pyport.explain.leading import leading_curve
 from pyport.rbase.random import RandomStream
 from pyport.workflow.preparation import Prepared, Source, prepare
 from pyport.workflow.settings import Settings
 from pyport.workflow.validation import cv_call
+
+_TOP_COLUMNS = 6
+_TOP_ROWS = 3000
+_TOP_LEVELS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +62,35 @@ class Run:
     def leaf_depths(self) -> pd.DataFrame | None:
         """The depth of every leaf, or `None` for the linear booster."""
         return None if self.model.is_linear else leaf_depths(self.model)
+
+    @cached_property
+    def explainer(self) -> Explainer:
+        """The model on its training rows, or on a seeded sample of 3,000 if there are more."""
+        return Explainer(
+            self.model,
+            self.prepared.training_table,
+            base_margin=self.prepared.data.base_margin,
+            sample=_TOP_ROWS,
+            rng=self.settings.set_seed(),
+        )
+
+    @cached_property
+    def next_curves(self) -> pd.DataFrame:
+        """The curves of the five columns that follow the leading one, at their commonest levels."""
+        explainer, leading = self.explainer, set(self.partial_dependence["feature"])
+        assert explainer.importance is not None
+        used = explainer.importance.index[explainer.importance > 0]
+        names = [name for name in used if name not in leading][: _TOP_COLUMNS - 1]
+        observed = {name: explainer.observed(name) for name in names}
+        observed = {name: values for name, values in observed.items() if values.notna().any()}
+        if not observed:
+            return self.partial_dependence.iloc[:0]
+        grids = {
+            name: values.value_counts().index[:_TOP_LEVELS].sort_values()
+            for name, values in observed.items()
+            if values.dtype == "category"
+        }
+        return explainer.partial_dependence(list(observed), grid=grids)
 
 
 def run(

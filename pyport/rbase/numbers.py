@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+_TEN = np.longdouble(10)
+
 
 def parse_doubles(texts: Sequence[str]) -> NDArray[np.float64]:
     """`as.numeric` for numbers as a C program prints them, such as `-1.5e-07` or `nan`."""
@@ -26,13 +28,18 @@ def parse_doubles(texts: Sequence[str]) -> NDArray[np.float64]:
     return np.where(np.strings.startswith(mantissas, b"-"), -values, values)[:-1]
 
 
-def scale(mantissa: Any, exponent: int) -> Any:
-    """`mantissa * 10**exponent` in long double, with the power built by squaring."""
-    power, square, remaining = np.longdouble(1), np.longdouble(10), abs(exponent)
+def scale(mantissa: Any, exponent: int, digits: int = 0) -> Any:
+    """`mantissa * 10**exponent` in long double, in R's steps, which decide the last bit."""
+    if exponent + digits < -300:
+        for _ in range(digits):
+            mantissa = mantissa / _TEN
+        exponent += digits
+    tiny = exponent < -307
+    power, square, remaining = np.longdouble(1), _TEN, abs(exponent)
     while remaining:
         if remaining & 1:
-            power *= square
+            power = power / square if tiny else power * square
         square, remaining = square * square, remaining >> 1
-    if exponent < 0:
+    if exponent < 0 and not tiny:
         return mantissa / power
     return np.where(mantissa == 0, 0, mantissa * power)

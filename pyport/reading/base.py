@@ -3,10 +3,11 @@
 import re
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from pyport.rbase.numbers import scale
 from pyport.reading import readr
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.decimals import split_decimals
@@ -23,7 +24,6 @@ _SPACE = r"[ \t-\r\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000]"
 _BLANK = re.compile(_SPACE + "*")
 _INTEGER = re.compile(r"\s*[-+]?0*[0-9]{1,10}", re.ASCII)
 _MAX_INTEGER = 2**31 - 1
-_TEN = np.longdouble(10)
 
 
 def unquote(raw: bytes) -> str:
@@ -41,16 +41,23 @@ def unquote_name(raw: bytes) -> str:
 
 
 def read_column(cells: Cells) -> Parsed:
-    """Logical if every value is, else numeric if every value is, else text."""
+    """Logical if every value is, else integer or double if every value is, else text."""
     if all(text in _LOGICALS or _BLANK.fullmatch(text) for text in cells.texts() if text):
         return read_as(cells, "logical")
     head = filter(None, cells.texts(slice(100)))
     if all(_parse_double(text, cells.decimal) is not None for text in head):
         numbers = _read_doubles(cells)
         if not numbers.failed.any() and not _starts_like_na(cells, numbers):
-            return numbers
+            return _as_integers(cells, numbers)
     _check_quotes(cells)
     return cells.as_text()
+
+
+def _as_integers(cells: Cells, numbers: Parsed) -> Parsed:
+    """The type matters: `data.matrix` keeps it, and xgboost 1.7 misreads an integer NA."""
+    if next(filter(_rules_out_integer, filter(None, cells.texts())), None):
+        return numbers
+    return replace(numbers, values=pd.array(numbers.values, dtype="Int32"))
 
 
 def _starts_like_na(cells: Cells, numbers: Parsed) -> bool:
@@ -87,7 +94,7 @@ def _read_doubles(cells: Cells) -> Parsed:
     values = np.zeros(len(parts.plain))
     for exponent in np.unique(parts.exponent[parts.plain]).tolist():
         group = parts.plain & (parts.exponent == exponent)
-        values[group] = _scale(parts.mantissa[group], exponent)
+        values[group] = scale(parts.mantissa[group], exponent)
     values[parts.negative] *= -1
     parsed = cells.as_numbers(parts.plain, values, partial(_parse_double, mark=cells.decimal))
     negative_zero = (values == 0) & np.signbit(values)
@@ -132,22 +139,5 @@ def _parse_double(text: str, mark: str) -> float | None:
         if form == "hex":
             value = float(np.ldexp(mantissa, stated - 4 * len(fraction)))
         else:
-            value = float(_scale(mantissa, stated - len(fraction), len(whole + fraction)))
+            value = float(scale(mantissa, stated - len(fraction), len(whole + fraction)))
     return -value if found["sign"] == "-" else value
-
-
-def _scale(mantissa: Any, exponent: int, digits: int = 0) -> Any:
-    """`mantissa * 10**exponent` in long double, in R's steps, which decide the last bit."""
-    if exponent + digits < -300:
-        for _ in range(digits):
-            mantissa = mantissa / _TEN
-        exponent += digits
-    tiny = exponent < -307
-    power, square, remaining = np.longdouble(1), _TEN, abs(exponent)
-    while remaining:
-        if remaining & 1:
-            power = power / square if tiny else power * square
-        square, remaining = square * square, remaining >> 1
-    if exponent < 0 and not tiny:
-        return mantissa / power
-    return np.where(mantissa == 0, 0, mantissa * power)

@@ -37,9 +37,9 @@ def read_table(
             only in case or punctuation is renamed. Names that the table lacks are ignored.
 
     Returns:
-        A table with R's column names. From a file, numbers are `float64`, logicals `boolean`,
-        text `str`, dates `datetime64[s]`, timestamps `datetime64[us, UTC]` and times
-        `timedelta64[us]`.
+        A table with R's column names. From a file, numbers are `float64` (or `Int32` where
+        `read.csv` has integers), logicals `boolean`, text `str`, dates `datetime64[s]`,
+        timestamps `datetime64[us, UTC]` and times `timedelta64[us]`.
 
     Raises:
         InputError: The file cannot be read as a table, or a value is not of its column's kind.

@@ -3,7 +3,6 @@
 import gzip
 import random
 import re
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -20,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::pyport.errors.PyportWarning")
 
 DESCRIBE = """
 table <- suppressWarnings(suppressMessages(%s))
-kinds <- c(character = "text", logical = "logical", integer = "numeric", numeric = "numeric",
+kinds <- c(character = "text", logical = "logical", integer = "integer", numeric = "numeric",
            Date = "date", POSIXct = "datetime", hms = "time")
 unname(Map(function(name, column) list(
   name, kinds[class(column)[1]], if (is.character(column)) column else as.numeric(column)
@@ -28,7 +27,6 @@ unname(Map(function(name, column) list(
 """
 
 
-AMES = Path(pyport.__file__).parent / "data" / "ames.csv"
 PLAIN_CALLS = {"readr": "data.frame(readr::read_csv(path))", "base": "read.csv(path)"}
 READERS = pytest.mark.parametrize("reader", PLAIN_CALLS)
 
@@ -56,7 +54,10 @@ def from_python(table):
             return [None if pd.isna(cell) else cell for cell in column]
         return exact(as_numeric(column))
 
-    return [(name, column_kind(column), values(column)) for name, column in table.items()]
+    def kind(column):
+        return "integer" if column.dtype == "Int32" else column_kind(column)
+
+    return [(name, kind(column), values(column)) for name, column in table.items()]
 
 
 def assert_agree(r, path, options):
@@ -104,7 +105,7 @@ def assert_refusal_is_fair(r, path, options, message):
 
 @READERS
 def test_bundled_table(r, reader):
-    assert_agrees_with_plain_call(r, AMES, reader)
+    assert_agrees_with_plain_call(r, pyport.AMES, reader)
 
 
 # Each of these once told the port from R, or pins a rule that is easy to get wrong.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pyport import AMES
 from pyport.boosting import Dataset, xgb_dmatrix
 from pyport.boosting.versions import is_classification
-from pyport.design import encode_table, formula_response
+from pyport.design import encode_table, formula_for_r, formula_response
 from pyport.errors import InputError
 from pyport.files import StrPath, sha256
 from pyport.reading import as_numeric, column_kind, find_column, read_table
@@ -79,14 +79,16 @@ def prepare(source: Source, settings: Settings) -> Prepared:
 
 def _with_column_names(settings: Settings, table: pd.DataFrame) -> Settings:
     target, formula = settings.target, settings.encode.formula
-    if target is None and formula is not None:
-        target = formula_response(formula)
+    if formula is not None:
+        formula = formula_for_r(formula, table)
+        target = formula_response(formula) if target is None else target
     if target is None and _DEFAULT_TARGET not in table:
         raise InputError("no column to predict; name one with --target")
     roles = {role: getattr(settings, role) for role in _ROLES}
     return dataclasses.replace(
         settings,
         target=find_column(table, _DEFAULT_TARGET if target is None else target),
+        encode=dataclasses.replace(settings.encode, formula=formula),
         drop=tuple(find_column(table, name) for name in settings.drop),
         **{role: find_column(table, name) for role, name in roles.items() if name is not None},  # type: ignore[arg-type]
     )

@@ -1,0 +1,126 @@
+"""Reading and encoding the table's rows repeated 100 times, and the growth to 1,000 times.
+
+    python -m benchmarks.tables [TABLE] [--target COL] [--repeats N]
+
+Packages are loaded before the clock starts. Memory is the peak of the whole process.
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+
+from benchmarks.harness import (
+    Comparison,
+    best_of,
+    in_new_process,
+    parse_arguments,
+    peak_megabytes,
+    show,
+)
+from pyport import read_csv, sparse_model_matrix
+from pyport.verify.session import RSession
+
+IN_R = """
+train <- read_csv(path, progress = FALSE) %>% data.frame() %>% mutate_if(is.character, factor)
+train[[target]] <- NULL
+x <<- sparse.model.matrix(~ . - 1, model.frame(train, na.action = na.pass),
+                          contrasts.arg = lapply(Filter(is.factor, train), contrasts, FALSE))
+readLines("/proc/self/status")
+"""
+
+
+def repeated(table, times, folder):
+    header, _, rows = table.read_bytes().partition(b"\n")
+    path = Path(folder, f"{times}.csv")
+    path.write_bytes(header + b"\n" + (rows.rstrip() + b"\n") * times)
+    return path
+
+
+def read_and_encode(path, target, keep=True):
+    start = time.perf_counter()
+    matrix = sparse_model_matrix(read_csv(path), target=target).matrix
+    return time.perf_counter() - start, peak_megabytes(), matrix if keep else None
+
+
+def in_python(path, target):
+    return in_new_process(read_and_encode, path, target)
+
+
+def in_r(path, target):
+    with RSession(all_cores=True) as r:
+        r.eval("library(readr); library(dplyr); library(Matrix); NULL")
+        start = time.perf_counter()
+        status = r.eval(IN_R, path=path, target=target)
+        seconds = time.perf_counter() - start
+        *arrays, shape = r.eval("list(x@x, x@i, x@p, dim(x))")
+    return seconds, peak_megabytes("\n".join(status)), sparse.csc_array(tuple(arrays), tuple(shape))
+
+
+def by_pyport(features):
+    return sparse_model_matrix(features).matrix
+
+
+def by_formulaic(features):
+    from formulaic import model_matrix
+
+    formula = " + ".join(["0", *(f"`{name}`" for name in features)])
+    return model_matrix(
+        formula, features, output="sparse", na_action="ignore", ensure_full_rank=False
+    )
+
+
+def by_scikit_learn(features):
+    from sklearn.compose import make_column_transformer
+    from sklearn.preprocessing import OneHotEncoder
+
+    text = features.select_dtypes(object)
+    levels = [sorted(column.dropna().unique()) for _, column in text.items()]
+    one_hot = OneHotEncoder(categories=levels, handle_unknown="ignore")
+    columns = make_column_transformer(
+        (one_hot, list(text)), remainder="passthrough", sparse_threshold=1
+    )
+    return columns.fit_transform(features)
+
+
+def timed(encode):
+    def contender(features):
+        encode(features.head(1000))  # loads its packages
+        start = time.perf_counter()
+        matrix = encode(features)
+        # The peers order and name their columns otherwise, so the columns' sums stand for them.
+        return time.perf_counter() - start, np.sort(np.asarray(matrix.sum(axis=0)).ravel())
+
+    return contender
+
+
+def compare(table, target, repeats):
+    with tempfile.TemporaryDirectory() as folder:
+        large, huge = (repeated(table, times, folder) for times in (100, 1000))
+        ours, theirs = best_of(repeats, [in_python, in_r], large, target)
+        for part in ("indptr", "indices", "data"):
+            np.testing.assert_array_equal(getattr(ours[2].tocsc(), part), getattr(theirs[2], part))
+        n_rows = ours[2].shape[0]
+        work, peer = f"Read and encode {n_rows:,} rows", "readr, sparse.model.matrix"
+        yield Comparison(work, peer, ours[0], theirs[0], "s")
+        yield Comparison(work, peer, ours[1], theirs[1], "MB")
+
+        features = read_csv(large).drop(columns=target)
+        # formulaic does not take pandas' str for text.
+        features = features.astype(dict.fromkeys(features.select_dtypes("str"), object))
+        encoders = [timed(by_pyport), timed(by_formulaic), timed(by_scikit_learn)]
+        (seconds, sums), *peers = best_of(repeats, encoders, features)
+        for name, (theirs, their_sums) in zip(("formulaic", "scikit-learn"), peers, strict=True):
+            np.testing.assert_allclose(sums, their_sums, rtol=1e-12)
+            yield Comparison(f"Encode {n_rows:,} rows", name, seconds, theirs, "s")
+
+        (grown,) = best_of(repeats, [in_new_process], read_and_encode, huge, target, False)
+        work, peer = f"Read and encode {10 * n_rows:,} rows", "a tenth of the rows"
+        yield Comparison(work, peer, grown[0], ours[0], "s")
+        yield Comparison(work, peer, grown[1], ours[1], "MB")
+
+
+if __name__ == "__main__":
+    show(compare(*parse_arguments(__doc__)))

@@ -47,7 +47,8 @@ class Study:
                 record = json.loads(line)
                 self.elapsed = float(record.pop("elapsed"))
                 trial = Trial(**record)
-                if trial.params.keys() != definition["space"].keys():
+                numbers = isinstance(trial.number, int) and isinstance(trial.score, float | None)
+                if not numbers or trial.params.keys() != definition["space"].keys():
                     raise ValueError
                 self.trials[trial.number] = trial
         if torn:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pyport.design.options import check_choice
 from pyport.errors import InputError
 from pyport.rbase.collation import Collation, sort_text
+from pyport.rbase.printing import as_character
 from pyport.reading import column_kind
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
@@ -69,7 +70,8 @@ def distinct(series: pd.Series) -> tuple[Codes, list[Any]]:
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.array.codes, series.dtype.categories.tolist()
     # Text held as Python objects is hashed twice as fast outside its pandas array.
-    array = np.asarray(series) if isinstance(series.array, pd.arrays.StringArray) else series.array
+    in_numpy = isinstance(series.array, pd.arrays.NumpyExtensionArray)
+    array = np.asarray(series) if in_numpy else series.array
     try:
         codes, values = pd.factorize(array)
     except TypeError as error:
@@ -93,17 +95,7 @@ def level_text(value: object) -> str:
     if isinstance(value, bool | np.bool_):
         return LOGICAL_LEVELS[int(value)]
     if isinstance(value, float | np.floating):
-        return _number_text(float(value))
+        return as_character(float(value))
     if isinstance(value, pd.Timestamp):
         return str(value.tz_localize(None)).removesuffix(" 00:00:00")
     return str(value)
-
-
-def _number_text(number: float) -> str:
-    """Up to 15 significant digits, in scientific notation only where that is shorter."""
-    if np.isinf(number):
-        return "Inf" if number > 0 else "-Inf"
-    mantissa, exponent = f"{number + 0.0:.14e}".split("e")
-    mantissa = mantissa.rstrip("0")
-    decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
-    return min(f"{number + 0.0:.{decimals}f}", f"{mantissa.rstrip('.')}e{exponent}", key=len)

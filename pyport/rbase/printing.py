@@ -5,7 +5,10 @@ import numpy as np
 
 def as_character(number: float) -> str:
     """`as.character(number)`: 15 digits, in scientific form only where that is shorter."""
-    rounded = float(f"{number:.15g}") + 0.0  # R prints -0 as 0
-    fixed = np.format_float_positional(rounded, trim="-")
-    scientific = np.format_float_scientific(rounded, trim="-", exp_digits=2)
-    return scientific if len(scientific) < len(fixed) else fixed
+    if np.isinf(number):
+        return "Inf" if number > 0 else "-Inf"
+    # Adding zero turns -0 into the 0 that R prints.
+    mantissa, exponent = f"{number + 0.0:.14e}".split("e")
+    mantissa = mantissa.rstrip("0")
+    decimals = max(len(mantissa.partition(".")[2]) - int(exponent), 0)
+    return min(f"{number + 0.0:.{decimals}f}", f"{mantissa.rstrip('.')}e{exponent}", key=len)

@@ -42,6 +42,8 @@ def column_kind(column: pd.Series) -> Kind:
         return "numeric"
     if dtype.kind == "m":
         return "time"
+    if pd.api.types.infer_dtype(column) == "string":  # the usual case, found without a copy
+        return "text"
     known = column.dropna()
     if dtype.kind == "M":
         zoned = isinstance(dtype, pd.DatetimeTZDtype) or pd.to_datetime(known).dt.tz is not None

@@ -33,9 +33,11 @@ readLines("/proc/self/status")
 
 
 def repeated(table, times, folder):
-    header, _, rows = table.read_bytes().partition(b"\n")
+    """Shuffled, since readr guesses types at a stride and would keep meeting the same rows."""
+    header, *rows = table.read_bytes().splitlines()
+    order = np.random.default_rng(1).permutation(len(rows) * times) % len(rows)
     path = Path(folder, f"{times}.csv")
-    path.write_bytes(header + b"\n" + (rows.rstrip() + b"\n") * times)
+    path.write_bytes(b"\n".join([header, *(rows[row] for row in order), b""]))
     return path
 
 

@@ -13,8 +13,14 @@ from pyport.cli.workflow_options import unseen_option
 from pyport.errors import InputError
 
 if TYPE_CHECKING:
-    from pyport.design import Unseen
+    from collections.abc import Callable
+
+    import pandas as pd
+
+    from pyport.design import Encoding, Unseen
     from pyport.reading import ReadOptions
+
+_MODEL_FILES = ("model.ubj", "model.zip")
 
 
 @click.command("predict")
@@ -33,16 +39,47 @@ def command(model: Path, data: Path, out: Path, unseen: Unseen, read: ReadOption
 
     MODEL is a model file, or the folder that a command wrote it to.
     """
-    from pyport.boosting import xgb_load
-    from pyport.files import csv_bytes, write_files
+    from pyport.files import check_not_input, csv_bytes, write_files
     from pyport.reading import read_table
 
-    loaded = xgb_load(model)
-    if loaded.encoding is None:
+    model = _model_in(model) if model.is_dir() else model
+    check_not_input(out, data, model)
+    encoding, predict = _load(model, unseen)
+    if encoding is None:
         raise InputError(f"{model} was trained on a bare matrix, so it cannot score a table")
-    table = read_table(data, read, kinds=loaded.encoding.kinds)
-    if out.exists() and (out.samefile(data) or out.samefile(model)):
-        raise InputError(f"--out would overwrite {out}, which is an input; choose another file")
-    predictions = loaded.predict_table(table, unseen=unseen)
+    predictions = predict(read_table(data, read, kinds=encoding.kinds))
     write_files({out: csv_bytes(predictions)})
     show_summary({"Predictions": f"{len(predictions):,} rows in {out}"})
+
+
+def _model_in(folder: Path) -> Path:
+    found = [folder / name for name in _MODEL_FILES if (folder / name).exists()]
+    if len(found) > 1:
+        raise InputError(f"{folder} holds both {' and '.join(_MODEL_FILES)}; name one of the files")
+    if not found and (folder / "held_out.csv").exists():
+        raise InputError(
+            f"{folder} has no model.zip, and the sklearn engine saves none; use another engine"
+        )
+    return found[0] if found else folder / _MODEL_FILES[0]
+
+
+def _load(
+    path: Path, unseen: Unseen
+) -> tuple[Encoding | None, Callable[[pd.DataFrame], pd.DataFrame]]:
+    from pyport.boosting import xgb_load
+
+    if _is_archive(path):
+        from pyport.quantile import load_model
+
+        quantiles = load_model(path).set_params(unseen=unseen)
+        return quantiles.encoding_, quantiles.predict_table
+    model = xgb_load(path)
+    return model.encoding, lambda table: model.predict_table(table, unseen=unseen)
+
+
+def _is_archive(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(2) == b"PK" or path.suffix == ".zip"
+    except OSError:
+        return False  # xgb_load says why

@@ -1,0 +1,90 @@
+"""`model.zip`: a description in JSON, and each engine's own safe format or plain arrays."""
+
+import hashlib
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
+
+from pyport.boosting.parameters import plain
+from pyport.design import Encoding
+from pyport.errors import InputError
+from pyport.files import StrPath, write_files
+from pyport.quantile.engines import loader
+from pyport.quantile.engines.base import under
+from pyport.quantile.estimator import QuantileRegressor
+
+FORMAT_VERSION = 1
+FILE_NAME = "model.zip"
+
+# The archive's comment ends the file: this tag, then the hash of every byte before the hash.
+_TAG = b"pyport-quantiles-sha256:"
+_HASH_LENGTH = 64
+
+
+def model_bytes(model: QuantileRegressor) -> bytes:
+    """The contents of a model's file, which are the same for the same model."""
+    check_is_fitted(model)
+    params = model._fitted_params | {"unseen": model.unseen}
+    description = {
+        "format_version": FORMAT_VERSION,
+        "settings": params | {"quantiles": np.asarray(params["quantiles"], dtype=float)},
+        "encoding": model.encoding_ and model.encoding_.to_json(),
+        "n_features_in": model.n_features_in_,
+        "members": len(model._members),
+        "shifts": model.shifts_,
+    }
+    files = {"model.json": json.dumps(description, default=plain).encode()}
+    for k, member in enumerate(model._members):
+        files |= {f"{k}/{name}": part for name, part in member.parts().items()}
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.comment = _TAG + b"0" * _HASH_LENGTH
+        for name, contents in files.items():
+            archive.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED)
+    body = buffer.getvalue()[:-_HASH_LENGTH]
+    return body + hashlib.sha256(body).hexdigest().encode()
+
+
+def save_model(model: QuantileRegressor, path: StrPath) -> None:
+    """Save a fitted model, whole or not at all. The sklearn engine's cannot be saved."""
+    write_files({Path(path): model_bytes(model)})
+
+
+def load_model(path: StrPath) -> QuantileRegressor:
+    """Load a quantile model from its file, or from the folder of `pyport quantiles`."""
+    path = Path(path)
+    if path.is_dir():
+        path /= FILE_NAME
+    try:
+        contents = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    body, digest = contents[:-_HASH_LENGTH], contents[-_HASH_LENGTH:]
+    damaged = f"{path} is damaged or is not a pyport quantile model; restore it, or fit again"
+    if hashlib.sha256(body).hexdigest().encode() != digest:
+        raise InputError(damaged)
+    try:
+        with zipfile.ZipFile(io.BytesIO(contents)) as archive:
+            return _restored({name: archive.read(name) for name in archive.namelist()}, path)
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
+        raise InputError(damaged) from error
+
+
+def _restored(files: dict[str, bytes], path: Path) -> QuantileRegressor:
+    description = json.loads(files["model.json"])
+    if (version := description["format_version"]) != FORMAT_VERSION:
+        raise InputError(f"{path} has format version {version}; upgrade pyport to read it")
+    model = QuantileRegressor(**description["settings"])
+    model._fitted_params = model.get_params()
+    model.quantiles_ = np.atleast_1d(np.array(model.quantiles, dtype=float))
+    model.encoding_ = description["encoding"] and Encoding.from_json(description["encoding"])
+    model.n_features_in_ = description["n_features_in"]
+    model.shifts_ = description["shifts"] and np.array(description["shifts"])
+    load = loader(model.engine)
+    model._members = [load(under(str(k), files)) for k in range(description["members"])]
+    return model

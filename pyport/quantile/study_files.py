@@ -1,0 +1,71 @@
+"""The files that `pyport quantiles` leaves in its folder."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from pyport.errors import InputError
+from pyport.files import check_not_input, check_writable, csv_bytes, write_files
+from pyport.provenance import versions
+from pyport.quantile import model_file
+from pyport.quantile.engines import package_versions
+from pyport.quantile.engines.base import UNSAVED
+from pyport.quantile.page import study_page
+from pyport.quantile.study import Study
+
+FORMAT_VERSION = 1
+
+
+def check_folder(folder: Path, engine: str, data: Path | None) -> None:
+    """Refuse a folder before the work that would fill it."""
+    check_writable(folder)
+    if data is not None:
+        for name in ("predictions.csv", "held_out.csv", "scores.csv"):
+            check_not_input(folder / name, data)
+    if engine in UNSAVED and (folder / model_file.FILE_NAME).exists():
+        raise InputError(
+            f"{engine} saves no model, so the earlier {folder / model_file.FILE_NAME} would pass "
+            "for this run's; move it, or choose another folder"
+        )
+
+
+def write_study(study: Study, folder: Path) -> None:
+    """Write the tables, model, record and page. Earlier files stay until all are ready."""
+    prepared, record = study.prepared, _record(study)
+    # A row per input row, with NA where the matrix has none.
+    predictions = study.predictions.set_axis(prepared.rows).reindex(range(len(prepared.table)))
+    files = {
+        "predictions.csv": csv_bytes(predictions),
+        "held_out.csv": csv_bytes(study.held_out_table),
+        "scores.csv": csv_bytes(study.scores),
+        "run.json": json.dumps(record, indent=2, ensure_ascii=False).encode() + b"\n",
+        "report.html": study_page(study, record["versions"]),
+    }
+    if not study.unsaved:
+        files[model_file.FILE_NAME] = model_file.model_bytes(study.model)
+    write_files({folder / name: contents for name, contents in files.items()})
+
+
+def _record(study: Study) -> dict[str, Any]:
+    prepared, model = study.prepared, study.model
+    settings = prepared.settings.to_dict()
+    return {
+        "format_version": FORMAT_VERSION,
+        "command": "quantiles",
+        "input": {
+            "name": prepared.source_name,
+            "sha256": prepared.source_sha256,
+            "rows": len(prepared.table),
+        },
+        "settings": {
+            **{name: settings[name] for name in ("target", "drop", "read", "encode")},
+            "quantiles": model.quantiles_.tolist(),
+            "engines": {name: each.params or {} for name, each in study.estimators.items()},
+            "calibration": model.calibration,
+            "seed": model.seed,
+            "nfold": study.nfold,
+            "all_folds": len(study.folds) > 1,
+        },
+        "versions": versions() | package_versions([e.engine for e in study.estimators.values()]),
+        "warnings": study.warnings,
+    }

@@ -108,6 +108,8 @@ class Forest:
         store.update(trees=[], tree_info=[], iteration_indptr=[0])
         store["gbtree_model_param"]["num_trees"] = "0"
         first_round["learner"]["gradient_booster"] = {"name": "gbtree", "model": store}
+        # Or xgboost takes a model without trees for unfitted, and leaves its intercept unlinked.
+        first_round["learner"]["learner_model_param"]["boost_from_average"] = "0"
         link = xgb.Booster(model_file=bytearray(json.dumps(first_round), "ascii"))
         cover, additive = nodes("sum_hessian", np.float32), booster["name"] == "gbtree"
         return cls(

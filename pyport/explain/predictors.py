@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from pyport.boosting import Dataset, Model
+from pyport.boosting import Model
 from pyport.boosting.dataset import Floats
-from pyport.design import Column
+from pyport.design import Column, ModelMatrix
 from pyport.errors import InputError
 from pyport.explain.forest import Forest, Indices
 from pyport.explain.grids import as_values
@@ -143,7 +143,7 @@ class ModelPredictor(Predictor):
         assert model.encoding is not None
         self._model, self._values, self._offsets = model, values, offsets
         self._margin = margin or model.objective in _WITHOUT_LINK
-        self._layout, forest = Layout.of(model.encoding), Forest.of(model)
+        self._layout, forest = Layout.of(model), Forest.of(model)
         self._forest = forest if forest and forest.additive else None
         self.n_rows, self.outputs = length(values), model.output_names
         self._width = len(model.feature_names if model.encoding.dense else model.encoding.terms)
@@ -187,11 +187,11 @@ class ModelPredictor(Predictor):
         return self._layout.matrix(take(self._values, rows))
 
     def _predict(self, rows: Indices, held: Values) -> NDArray[Any]:
-        model = self._model
         matrix = self._layout.matrix({**take(self._values, rows), **held})
         offsets = None if self._offsets is None else self._offsets[rows]
-        data = Dataset(matrix, model.feature_names, np.zeros(len(rows)), base_margin=offsets)
-        scores = model.predict(data, output_margin=self._margin).reshape(len(rows), -1)
+        data = ModelMatrix(matrix, self._layout.encoding, rows)
+        scores = self._model.predict(data, base_margin=offsets, output_margin=self._margin)
+        scores = scores.reshape(len(rows), -1)
         return scores if self._margin else self._outcomes(scores)
 
     def _outcomes(self, predictions: NDArray[Any]) -> NDArray[Any]:

@@ -1,6 +1,6 @@
 """A table's rows as an encoding reads them. Only this module knows how matrices are assembled."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -9,10 +9,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from pyport.boosting import Model
+from pyport.boosting.versions import RXgboost, r_version
 from pyport.design import Column, Encoding, Unseen
 from pyport.design.assembly import assemble
 from pyport.design.inputs import column_values
-from pyport.design.terms import Part, term_width
+from pyport.design.terms import Part, Term, term_width
 
 Values: TypeAlias = Mapping[str, NDArray[Any]]
 """Arrays of one length: for each column its numbers, or its level codes with -1 for NA."""
@@ -32,18 +34,25 @@ def read_values(table: pd.DataFrame, columns: Collection[Column], unseen: Unseen
 
 @dataclass(frozen=True)
 class Layout:
-    """Where an encoding puts each column."""
+    """Where a model's encoding puts each column, and what xgboost sees there."""
 
     encoding: Encoding
+    version: RXgboost
     starts: tuple[int, ...]
     """Each term's first feature, and then the number of features."""
 
     @classmethod
-    def of(cls, encoding: Encoding) -> Self:
-        return cls(encoding, (0, *np.cumsum([term_width(t) for t in encoding.terms]).tolist()))
+    def of(cls, model: Model) -> Self:
+        assert model.encoding is not None
+        ends = np.cumsum([term_width(term) for term in model.encoding.terms]).tolist()
+        return cls(model.encoding, r_version(model.r_xgboost), (0, *ends))
 
     def matrix(self, values: Values) -> csr_array:
-        return assemble(self.encoding.terms, values, length(values), dense=self.encoding.dense)
+        return self._assembled(self.encoding.terms, values)
+
+    def _assembled(self, terms: Sequence[Term], values: Values) -> csr_array:
+        matrix = assemble(terms, values, length(values), dense=self.encoding.dense)
+        return self.version.as_seen(matrix, self.encoding)
 
     def features(self, names: Collection[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The features made of these columns alone, and those that mix them with others."""
@@ -59,7 +68,7 @@ class Layout:
     def own_matrix(self, values: Values) -> csr_array:
         """The matrix of a few columns: the features made of them alone, in their usual places."""
         terms = [t for t in self.encoding.terms if t and all(p.column.name in values for p in t)]
-        own = assemble(terms, values, length(values), dense=self.encoding.dense)
+        own = self._assembled(terms, values)
         places = self.features(values)[0][own.indices]
         return csr_array((own.data, places, own.indptr), shape=(length(values), self.starts[-1]))
 

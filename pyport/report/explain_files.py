@@ -55,6 +55,7 @@ def write_explanation(found: Explanation, folder: StrPath) -> list[str]:
         "input": found.source,
         "settings": found.settings,
         "scale": found.explainer.scale,
+        "tables": list(tables),
         "versions": versions(),
         "warnings": found.warnings,
     }

@@ -32,16 +32,16 @@ def validation_plots(log: pd.DataFrame, metric: str, best: int) -> list[Markup]:
     figure, axes = _plot(svg.HALF, 2.9, bottom=0.5)
     marker = "o" if len(log) < 15 else None
     axes.fill_between(rounds, test - spread, test + spread, color=svg.BLUE, alpha=0.18, lw=0)
-    axes.plot(rounds, test, marker=marker, ms=4, label="Held-out folds")
-    axes.plot(rounds, log[f"train_{metric}_mean"], marker=marker, ms=4, label="Training folds")
+    axes.plot(rounds, test, marker=marker, ms=4, label="Held-out")
+    axes.plot(rounds, log[f"train_{metric}_mean"], marker=marker, ms=4, label="Training")
     plots = [_with_best(figure, axes, best, test, f"Cross-validated {metric} by round")]
 
     with np.errstate(invalid="ignore"):
         gap = np.abs(test - test[best - 1])
         start = int(np.argmax(gap <= _CLOSE_UP * gap[0]))
-    if start > 0 and len(log) - start >= 5:
+    if start > 0 and len(log) - start >= 15:
         figure, axes = _plot(svg.HALF, 2.9, bottom=0.5)
-        axes.plot(rounds[start:], test[start:], lw=1.4, label="Held-out folds")
+        axes.plot(rounds[start:], test[start:], lw=1.4, label="Held-out")
         plots.append(_with_best(figure, axes, best, test, f"Held-out {metric} near its best"))
     return plots
 
@@ -49,7 +49,8 @@ def validation_plots(log: pd.DataFrame, metric: str, best: int) -> list[Markup]:
 def _with_best(figure: Figure, axes: Axes, best: int, test: Floats, description: str) -> Markup:
     axes.axvline(best, color=svg.MUTED, lw=0.8, ls=(0, (4, 3)))
     axes.plot(best, test[best - 1], "o", color=svg.INK, ms=5, label=f"Best round: {best:,}")
-    axes.legend(loc="upper right" if test[0] >= test[best - 1] else "lower right")
+    figure.subplots_adjust(top=0.88)
+    figure.legend(loc="upper left", ncols=3, borderaxespad=0, columnspacing=1.2, handlelength=1.2)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5], min_n_ticks=1))
     axes.set_xlabel("Round")
     return _finish(figure, axes, f"{description}. The best round is {best}.")

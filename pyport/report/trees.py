@@ -30,8 +30,8 @@ class Node:
 
 
 def drawn_tree(model: Model, forest: Forest, tree: int) -> Node:
-    assert model.encoding is not None
-    layout = Layout.of(model.encoding)
+    layout = Layout.of(model)
+    na_is_lowest = layout.encoding.integer and not np.isnan(layout.version.integer_na)
 
     def draw(position: int, depth: int) -> Node:
         node, split = Node(float(forest.cover[position])), forest.split[position]
@@ -41,7 +41,7 @@ def drawn_tree(model: Model, forest: Forest, tree: int) -> Node:
             below = np.concatenate(list(forest.levels(np.array([position]))))
             node.hidden_leaves = int((forest.split[below] < 0).sum())
         else:
-            missing = 0 if forest.splits.missing_left[split] else 1
+            missing = 0 if na_is_lowest or forest.splits.missing_left[split] else 1
             node.subject, node.question, yes = _question(
                 layout, forest.splits.feature[split], forest.splits.threshold[split], missing
             )
@@ -68,7 +68,7 @@ def _question(
         limit = np.ceil(threshold) if column.kind == "date" else threshold
         return (
             column.name,
-            f"before {point_text(as_values(column, np.array([limit], float))[0])}",
+            f"< {point_text(as_values(column, np.array([limit], float))[0])}",
             0,
         )
     if coding == "code":

@@ -66,6 +66,7 @@ bars_part <- function(bars) {
 # xgb.model.dt.tree, or NULL for the linear booster. R takes a split on a feature such as
 # "leaf_width" for a leaf, so it gets a model without names, and they are put back afterwards.
 tree_table <- function(bst, features) {
+  bst <- without_names(bst)
   dump <- xgboost::xgb.dump(bst, with_stats = TRUE)
   if ("bias:" %in% dump[1:2]) return(NULL)
   trees <- if (old_xgboost()) {
@@ -73,12 +74,17 @@ tree_table <- function(bst, features) {
     xgboost::xgb.model.dt.tree(text = c(dump, "booster[]", "0:leaf=0,cover=0"),
                                trees = seq_len(sum(startsWith(dump, "booster["))) - 1)
   } else {
-    bst <- xgboost::xgb.copy.Booster(bst)
-    for (field in c("feature_name", "feature_type")) xgboost::setinfo(bst, field, NULL)
     xgboost::xgb.model.dt.tree(model = bst)
   }
   position <- match(trees$Feature, seq_along(features) - 1L)
   data.table::set(trees, j = "Name", value = ifelse(is.na(position), "Leaf", features[position]))
+}
+
+without_names <- function(bst) {
+  if (old_xgboost()) return(bst)
+  bst <- xgboost::xgb.copy.Booster(bst)
+  for (field in c("feature_name", "feature_type")) xgboost::setinfo(bst, field, NULL)
+  bst
 }
 
 node_number <- function(id) as.integer(sub("^NA$", NA, sub(".*-", "", id)))

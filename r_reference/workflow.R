@@ -56,24 +56,39 @@ run_workflow <- function(path, reading, settings) {
   bars <- if (nrow(importance) > 0) {
     xgb.ggplot.importance(data.table::copy(importance), top_n = 20, n_clusters = c(1, 2))$data
   }
-  formula <- model_formula(settings$encode$formula, settings$target, names(train))
-  leading <- leading_column(importance, x, terms(formula, data = train))
+  leading <- leading_column(importance, x, model_terms(train, settings))
   curve <- if (!is.na(leading)) partial_dependence(bst, train, leading, offset, param, settings)
 
   mget(c("table", "rows", "x", "classes", "dtrain", "cv", "best", "bst", "random_seed",
          "importance", "bars", "leading", "curve"))
 }
 
-# The model matrix. R refuses a factor with one level, so such a factor gets a spare level here,
-# whose columns are then removed.
+# The model matrix. R refuses a factor with one level. Here it goes in as that level's indicator,
+# which gets the level's name, and is removed wherever R would have taken contrasts.
 encode <- function(train, settings) {
-  spare <- c("\001", "\002")
-  short <- vapply(train, function(column) is.factor(column) && nlevels(column) < 2, NA)
-  train[short] <- lapply(train[short], function(f) factor(f, c(levels(f), spare)))
-  x <- encode_rows(train, settings$target, settings$encode)
-  if (!any(short)) return(x)
-  real <- !grepl("[\001\002]", colnames(x))
-  structure(x[, real, drop = FALSE], assign = attr(x, "assign")[real])
+  options <- settings$encode
+  single <- names(Filter(function(column) is.factor(column) && nlevels(column) == 1, train))
+  if (options$encoder == "data.matrix") single <- NULL
+  level <- vapply(train[single], levels, "")
+  absent <- if (options$encoder == "model.matrix") NA else 0
+  train[single] <- lapply(train[single], function(column) ifelse(is.na(column), absent, 1))
+  x <- encode_rows(train, settings$target, options)
+  term <- attr(x, "assign")
+  for (name in single) {
+    coding <- attr(model_terms(train, settings), "factors")
+    coding <- if (name %in% rownames(coding)) c(0, coding[name, ])[term + 1] else 0 * term
+    colnames(x)[coding > 0] <- vapply(strsplit(colnames(x)[coding > 0], ":"), function(pieces) {
+      paste(replace(pieces, pieces == name, paste0(name, level[name])), collapse = ":")
+    }, "")
+    kept <- coding != 1 | options$encoder == "one-hot"
+    term <- term[kept]
+    x <- structure(x[, kept, drop = FALSE], assign = term)
+  }
+  x
+}
+
+model_terms <- function(train, settings) {
+  terms(model_formula(settings$encode$formula, settings$target, names(train)), data = train)
 }
 
 dmatrix <- function(x, ...) {
@@ -139,7 +154,8 @@ partial_dependence <- function(bst, train, feature, offset, param, settings) {
   means <- NULL
   for (i in seq_along(grid)) {
     train[[feature]] <- rep(grid[i], nrow(train))
-    predictions <- predict_rows(bst, dmatrix(encode(train, settings), base_margin = offset))
+    x <- encode(train, settings)
+    predictions <- predict_rows(bst, if (is.null(offset)) x else dmatrix(x, base_margin = offset))
     if (identical(param$objective, "multi:softmax")) {
       # A mean of class numbers says nothing, so this is the share of rows that each class wins.
       predictions <- 1 * outer(c(predictions), seq_len(param$num_class) - 1, "==")

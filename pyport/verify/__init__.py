@@ -8,22 +8,27 @@ if TYPE_CHECKING:
     from pyport.verify.parts import stages_of
     from pyport.verify.recording import Recording
     from pyport.verify.reference import record_workflow, run_reference
+    from pyport.verify.script import record_script
     from pyport.verify.session import RSession
     from pyport.verify.stages import Stage
+    from pyport.verify.verification import Verification, check_recording
 
 __all__ = [
     "Comparison",
     "RSession",
     "Recording",
     "Stage",
+    "Verification",
+    "check_recording",
     "compare",
+    "record_script",
     "record_workflow",
     "run_reference",
     "stages_of",
 ]
 
 # Searched from the lightest, so that starting R does not wait for xgboost to load.
-_MODULES = ("session", "recording", "comparison", "parts", "reference")
+_MODULES = ("session", "recording", "comparison", "parts", "reference", "script", "verification")
 
 
 def __getattr__(name: str) -> Any:

@@ -187,6 +187,13 @@ def _folds(e: Evidence) -> str | None:
         return "folds: these positions count from 1, as R's do; Python's count from 0"
     if e.python["row"].is_monotonic_increasing:
         return "folds: these are not shuffled, and R's are; use pyport.xgb_cv"
+    # Stratified folds list their rows in order, and plain ones as they were drawn.
+    ordered = [t.groupby("fold")["row"].is_monotonic_increasing.all() for t in (e.r, e.python)]
+    if ordered[0] != ordered[1]:
+        return (
+            f"folds: only {'R' if ordered[0] else 'Python'}'s look stratified; check stratified, "
+            "and the version, since 1.7 stratifies a regression too"
+        )
     sizes = [[len(fold) for fold in folds] for folds in (r, python)]
     if sizes[0] != sizes[1]:
         return (

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pyport.boosting import Dataset, Model, xgb_model_dt_tree
+from pyport.boosting import CrossValidation, Dataset, Model, xgb_model_dt_tree
 from pyport.design.factors import level_text
 from pyport.reading import as_numeric, column_kind
 from pyport.verify.stages import Parts, Stage, text_column
@@ -92,6 +92,14 @@ def folds_part(folds: Sequence[ArrayLike]) -> pd.DataFrame:
             "row": np.concatenate(folds) + 1,
         }
     )
+
+
+def validation_parts(cv: CrossValidation) -> Parts:
+    parts = {"folds": folds_part(cv.folds), "log": columns_part(cv.evaluation_log)}
+    parts |= best_parts(cv.best_iteration)
+    if cv.predictions is not None:
+        parts["predictions"] = outputs_part(cv.predictions)
+    return parts
 
 
 def best_parts(best_iteration: int) -> Parts:

@@ -18,6 +18,7 @@ from pyport.verify.session import REFERENCE_FOLDER, RSession
 from pyport.verify.stages import Stage, parts_from_r
 from pyport.workflow import Settings
 from pyport.workflow.preparation import prepare
+from pyport.workflow.validation import cv_call
 
 _SCRIPTS = ("reading.R", "encoding.R", "parts.R", "workflow.R")
 _RUN = "run <- run_workflow(path, reading, settings)"
@@ -43,12 +44,17 @@ def record_workflow(
     settings: Settings | None = None,
     *,
     session: RSession | None = None,
+    python: StrPath | None = None,
     timeout: float | None = None,
 ) -> Recording:
-    """`run_reference`, with R's versions and the input kept beside the stages."""
+    """`run_reference`, with R's versions and the input kept beside the stages.
+
+    `python` is as for `RSession`, and `timeout` is in seconds.
+    """
     settings = settings or Settings()
     arguments = _arguments(source, settings)
-    with contextlib.nullcontext(session) if session else RSession(settings.r_xgboost) as r:
+    with contextlib.ExitStack() as stack:
+        r = session or stack.enter_context(RSession(settings.r_xgboost, python=python))
         _load(r)
         result = r.eval(f"{_RUN}; {_EXTRACT}", timeout=timeout, **arguments)
     path = arguments["path"]
@@ -85,7 +91,9 @@ def resolved(source: StrPath, settings: Settings) -> Settings:
     """The settings with the table's own column names, and the parameters in full."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", PyportWarning)  # the port's run will give them
-        return prepare(source, settings).settings
+        prepared = prepare(source, settings)
+        cv_call(prepared, settings.set_seed())  # refuses what is not ported before R's long run
+    return prepared.settings
 
 
 def _arguments(source: StrPath | None, settings: Settings) -> dict[str, Any]:

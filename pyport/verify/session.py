@@ -27,7 +27,9 @@ _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "1"}
 # Only r_reference is put on the worker's path: the folder around it may hold another Python's
 # NumPy, which rpy2 would import.
 _START_WORKER = """
-import runpy, sys, types
+import sys
+sys.path[:] = filter(None, sys.path)  # without the working folder
+import runpy, types
 package = sys.modules["r_reference"] = types.ModuleType("r_reference")
 package.__path__ = [sys.argv.pop(1)]
 runpy.run_module("r_reference.worker", run_name="__main__")
@@ -60,7 +62,7 @@ class RSession:
         self._console = Path(self._scratch.name, "console")
         environment["TMPDIR"] = self._scratch.name
         lifeline, self._lifeline = os.pipe()
-        command = [python, "-P", "-c", _START_WORKER, REFERENCE_FOLDER, str(lifeline)]
+        command = [python, "-c", _START_WORKER, REFERENCE_FOLDER, str(lifeline)]
         try:
             with self._console.open("wb") as console:
                 self._process = subprocess.Popen(
@@ -78,7 +80,12 @@ class RSession:
             raise MissingComponentError(f"cannot start {python}: {error.strerror}") from error
         finally:
             os.close(lifeline)
-        self.eval('if (pinned) icuSetCollate(locale = "root")', pinned=pinned)
+        try:
+            self.eval('if (pinned) icuSetCollate(locale = "root")', pinned=pinned)
+        except RError as error:
+            self.close()
+            remedy = f"delete {prefix} to reinstall it" if pinned else "it needs rpy2, and R"
+            raise MissingComponentError(f"{python} could not start R: {error}; {remedy}") from error
 
     def eval(self, code: str, /, *, timeout: float | None = None, **variables: object) -> Any:
         """Evaluate `code` with `variables` in scope, and return its last value.
@@ -105,7 +112,7 @@ class RSession:
             raise
         result = _decode(reply["result"], blocks)
         if "error" in result:
-            raise RError("R stopped: " + " ".join(" ".join(result["error"]).split()))
+            raise RError("R stopped: " + one_line(" ".join(result["error"])))
         return result["value"]
 
     def source(self, script: str) -> None:
@@ -141,6 +148,11 @@ class RSession:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def one_line(message: str) -> str:
+    """R's message, without its line breaks or xgboost's stack trace."""
+    return " ".join(message.split("Stack trace:")[0].split())
 
 
 def _isolated(prefix: Path) -> dict[str, str]:

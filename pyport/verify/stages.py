@@ -85,4 +85,5 @@ def _column(values: Any) -> Any:
         return text_column(np.maximum(values["codes"], 0) - 1, values["levels"])
     if values.dtype == np.int32 and NA_INTEGER in values:
         return np.where(values == NA_INTEGER, np.nan, values)
-    return values
+    # R's NA is a signalling NaN, which NumPy warns of.
+    return np.where(np.isnan(values), np.nan, values) if values.dtype.kind == "f" else values

@@ -1,0 +1,184 @@
+"""Assert in your own tests that your Python code gives what R gave."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xgboost as xgb
+from scipy import sparse
+
+from pyport.boosting import CrossValidation, Dataset, Model, leaf_depths, xgb_importance
+from pyport.boosting.dataset import default_names, stored_entries
+from pyport.design import ModelMatrix
+from pyport.errors import InputError
+from pyport.files import StrPath
+from pyport.rbase.random import RandomStream
+from pyport.verify import parts as to_parts
+from pyport.verify.comparison import compare
+from pyport.verify.recording import Recording
+from pyport.verify.stages import Parts, Stage
+from pyport.workflow import Run
+
+__all__ = ["Recording", "assert_matches"]
+
+# The parts for which a DataFrame may hold only some of R's columns.
+_TABLES = ("log", "importance", "clusters", "curve")
+
+
+def assert_matches(recording: Recording | StrPath, stage: str, value: Any) -> None:
+    """Fail, with the place and the likely cause, unless `value` is R's value of a stage.
+
+    Only what the value holds is compared: a bare array has no column names, for example.
+
+    Args:
+        recording: A folder that `pyport verify --record` wrote, or `Recording.load` of it.
+        stage: Such as "matrix" or "predictions", or for a script "predict, line 12".
+        value: A DataFrame, a sparse or dense matrix, an xgboost `DMatrix`, `Booster` or
+            estimator, a list of folds, an array, or whatever pyport's function for that stage
+            returns. docs/verify.md says which stage takes which.
+
+    Raises:
+        AssertionError: The value differs from R's in any bit.
+        InputError: The recording is damaged or has no such stage, or the value is of a kind that
+            cannot be that stage.
+    """
+    __tracebackhide__ = True
+    if not isinstance(recording, Recording):
+        recording = Recording.load(recording)
+    expected = recording[stage]
+    if not expected.parts:
+        raise InputError(f"the recording has no value for {stage}: {expected.note}")
+    value = value.get_booster() if hasattr(value, "get_booster") else value
+    about = _about(value)
+    if isinstance(value, xgb.Booster):
+        value = _model(value, _feature_names(recording, expected))
+    try:
+        offered = _parts(value, expected)
+    except (TypeError, ValueError, LookupError, AttributeError) as error:
+        raise InputError(f"cannot take this {type(value).__name__} for {stage}: {error}") from error
+    shared = [part for part in expected.parts if part in offered]
+    if not shared:
+        raise InputError(
+            f"this {type(value).__name__} holds nothing of {stage}; see docs/verify.md"
+        )
+    r, python = ({part: parts[part] for part in shared} for parts in (expected.parts, offered))
+    _leave_out_what_cannot_matter(r, python)
+    comparison = compare(
+        [Stage(stage, r)], [Stage(stage, python)], about_r=recording.about, about_python=about
+    )
+    if not comparison.passed:
+        raise AssertionError(str(comparison))
+
+
+def _parts(value: Any, stage: Stage) -> Parts:
+    wanted = stage.parts
+    if isinstance(value, Run):
+        return {each.name: each.parts for each in to_parts.stages_of(value)}.get(stage.name, {})
+    if isinstance(value, CrossValidation):
+        return to_parts.validation_parts(value)
+    if isinstance(value, RandomStream):
+        return to_parts.random_parts(value.random_seed)
+    if isinstance(value, Model):
+        if "importance" in wanted:
+            return _parts(xgb_importance(value), stage)
+        return (
+            _parts(leaf_depths(value), stage) if "depths" in wanted else to_parts.model_parts(value)
+        )
+    if isinstance(value, int | np.integer):
+        return to_parts.best_parts(int(value))
+    if "size" in wanted:
+        return _matrix_parts(value)
+    if "folds" in wanted and not isinstance(value, pd.DataFrame):
+        # scikit-learn's splitters give each fold's training rows, then its test rows.
+        folds = [fold[1] if np.ndim(fold[0]) else fold for fold in value]
+        return {"folds": to_parts.folds_part(folds)}
+    if list(wanted) == ["predictions"]:
+        return {"predictions": to_parts.outputs_part(value)}
+    if "curve" in wanted and not isinstance(value, pd.DataFrame):
+        return {"curve": to_parts.outputs_part(value)}
+    return _table_parts(value, wanted) if isinstance(value, pd.DataFrame) else {}
+
+
+def _table_parts(table: pd.DataFrame, wanted: Parts) -> Parts:
+    table = table.reset_index(drop=True)
+    if "cells" in wanted:
+        return to_parts.table_parts(table)
+    if "depths" in wanted:
+        return {"depths": to_parts.depths_part(table)}
+    if "log" in wanted:  # xgboost.cv writes test-mae-mean
+        table = table.rename(columns=lambda name: str(name).replace("-", "_"))
+    part = "clusters" if "Cluster" in table else next((p for p in _TABLES if p in wanted), "")
+    if part == "curve" and "feature" in table:
+        return {part: to_parts.curve_part(table)}
+    return {part: to_parts.columns_part(table)}
+
+
+def _matrix_parts(value: Any) -> Parts:
+    names: Sequence[str] | None = None
+    labels = None
+    if isinstance(value, Dataset):
+        matrix, labels = value.matrix, to_parts.labels_part(value)
+        if value.feature_names != default_names(matrix.shape[1]):
+            names = value.feature_names
+    elif isinstance(value, xgb.DMatrix):
+        matrix, names = sparse.csr_array(value.get_data()), value.feature_names
+        fields = {"label": "label", "weight": "weight", "offset": "base_margin"}
+        vectors = {name: value.get_float_info(field) for name, field in fields.items()}
+        labels = pd.DataFrame({name: vector for name, vector in vectors.items() if len(vector)})
+    elif isinstance(value, pd.DataFrame):
+        matrix, names = stored_entries(value.to_numpy(float, na_value=np.nan)), value.columns
+    else:
+        matrix = stored_entries(value)
+        names = value.encoding.feature_names if isinstance(value, ModelMatrix) else None
+    parts = to_parts.matrix_parts(matrix, () if names is None else names)
+    if names is None:
+        del parts["features"]
+    return parts if labels is None or labels.empty else parts | {"labels": labels}
+
+
+def _leave_out_what_cannot_matter(r: Parts, python: Parts) -> None:
+    if "entries" in r:
+        # xgboost sees single precision, and takes a stored NA for missing, like no entry at all.
+        for parts in (r, python):
+            entries = parts["entries"].dropna().reset_index(drop=True)
+            parts["entries"] = entries.astype({"value": np.float32})
+    if "labels" in r:
+        r["labels"] = r["labels"].drop(columns="table row", errors="ignore")
+        python["labels"] = python["labels"].drop(columns="table row", errors="ignore")
+    for part in r.keys() & _TABLES:
+        if len(python[part].columns) and set(python[part]) <= set(r[part]):
+            r[part] = r[part][list(python[part])]
+
+
+def _feature_names(recording: Recording, stage: Stage) -> list[str]:
+    """R's names for the columns, some of which Python's xgboost would refuse."""
+    if not recording.calls:
+        return list(recording["matrix"].parts["features"]["name"])
+    call = recording.calls[recording.stages.index(stage)]
+    call = recording.calls[call["model"] - 1] if "model" in call else call
+    if "data" not in call:
+        return []
+    return list(recording.inputs[call["data"]["matrix"] - 1].parts["features"]["name"])
+
+
+def _model(booster: xgb.Booster, names: list[str]) -> Model:
+    booster = booster.copy()
+    booster.feature_names = booster.feature_types = None
+    names = [*names, *default_names(booster.num_features())[len(names) :]]
+    return Model(booster, tuple(names), "3.2")
+
+
+def _about(value: Any) -> dict[str, Any]:
+    """What the value says of how it was made, as evidence for the diagnosis."""
+    if isinstance(value, Run):
+        return {"settings": value.settings.to_dict()}
+    if isinstance(value, Model):
+        return {"settings": {"r_xgboost": value.r_xgboost}}
+    if not isinstance(value, xgb.Booster):
+        return {}
+    config = json.loads(value.save_config())["learner"]
+    method = config["gradient_booster"].get("gbtree_train_param", {}).get("tree_method")
+    seed = int(config["generic_param"]["seed"])
+    return {"booster": {"seed": seed, "tree_method": "hist" if method == "auto" else method}}

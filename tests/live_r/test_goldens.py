@@ -1,0 +1,48 @@
+"""The goldens are what R computes today."""
+
+import dataclasses
+
+import pytest
+
+from pyport.verify import Recording, Stage, compare, record_workflow
+from tests.golden.cases import FIXTURES, FULL_SIZE, SCRIPTS, SMALL, record
+
+STALE = "this golden is stale; run python -m tests.golden.regenerate"
+ROUNDS = 10
+
+
+def session_for(request, case):
+    return request.getfixturevalue("r" + case[-3:].replace(".", ""))
+
+
+def provenance(recording):
+    # An edit to the reference's text makes a golden stale only if it changes a value.
+    return {key: value for key, value in recording.about.items() if key != "reference_sha256"}
+
+
+@pytest.mark.parametrize("case", [*SMALL, *SCRIPTS])
+def test_a_small_golden_is_fresh(request, tmp_path, case):
+    golden = Recording.load(FIXTURES / case)
+    fresh = record(case, tmp_path, session_for(request, case))
+    assert provenance(fresh) == provenance(golden), STALE
+    assert list(fresh.calls) == list(golden.calls), STALE
+    comparison = compare([*fresh.stages, *fresh.inputs], [*golden.stages, *golden.inputs])
+    assert comparison.passed, f"{STALE}\n{comparison}"
+
+
+@pytest.mark.parametrize("case", FULL_SIZE)
+def test_a_full_size_golden_starts_as_r_does(request, case):
+    """R takes minutes over 2,000 rounds. The small cases cover the stages after the log."""
+    golden, settings = Recording.load(FIXTURES / case), FULL_SIZE[case]
+    short = dataclasses.replace(settings, nrounds=ROUNDS)
+    fresh = record_workflow(None, short, session=session_for(request, case))
+    about = provenance(fresh)
+    about["settings"] = about["settings"] | {"nrounds": settings.nrounds}
+    assert about == provenance(golden), STALE
+
+    def start(recording):
+        log = Stage("cv log", {"log": recording["cv log"].parts["log"][:ROUNDS]})
+        return [*recording.stages[:3], log]
+
+    comparison = compare(start(fresh), start(golden))
+    assert comparison.passed, f"{STALE}\n{comparison}"

@@ -56,7 +56,8 @@ def draw(axes, engine, calibration):
     new_x, new_y = sample(10_000, seed=2)
     low, _, high = model.predict(new_x).T
     covered = np.mean((low <= new_y) & (new_y <= high))
-    title = f"{engine}, {'raw' if calibration == 'none' else 'calibrated'}: covers {covered:.0%}"
+    raw = calibration == "none" and engine != "blend"  # which always calibrates itself
+    title = f"{engine}, {'raw' if raw else 'calibrated'}: covers {covered:.0%}"
     axes.set_title(title, fontsize=11)
     print(title)
 
@@ -72,7 +73,6 @@ def main():
     grid = figure.subplots(2, len(engines), sharex=True, sharey=True, squeeze=False)
     for engine, (upper, lower) in zip(engines, grid.T, strict=True):
         try:
-            # blend calibrates itself, so its raw form is the same.
             draw(upper, engine, "none")
             draw(lower, engine, "cross")
         except MissingComponentError as error:

@@ -46,7 +46,7 @@ class Blend:
         multiples: How many scales each quantile lies from the location.
         trust: The share of the quantile trees in each quantile.
         shifts: What calibration adds to each quantile.
-        bounds: The training target's range, which no prediction leaves.
+        bounds: The target's floor and cap, or infinities where it shows none.
     """
 
     inputs: Inputs
@@ -127,7 +127,7 @@ def fit(problem: Problem) -> Blend:
     # Rounding must not move a quantile inside a value at which the target is tied.
     margins = _ROUNDING * np.where(quantiles < 0.5, -1, 1)
     shifts = conformal_shifts(target[:, None] - values, quantiles) + margins
-    bounds = np.array([problem.target.min(), problem.target.max()])
+    bounds = np.array([_floor(problem.target), -_floor(-problem.target)]) + 0.0
     return Blend(inputs, warp, committees, ridge, mix, quantiles, multiples, trust, shifts, bounds)
 
 
@@ -208,6 +208,14 @@ def _choose_warp(stage: _Stage, problem: Problem) -> Warp:
         return pinball_loss(target, warp.undo(values), quantiles)
 
     return min(Warp.candidates(problem.target), key=loss)
+
+
+def _floor(target: Floats) -> float:
+    """The least value if rows pile up there; failing that, half of it if it is positive."""
+    least = float(target.min())
+    if np.count_nonzero(target == least) > max(1, len(target) / 100):
+        return least
+    return least / 2 if least >= 0 else -math.inf
 
 
 def _misfit(errors: Floats) -> float:

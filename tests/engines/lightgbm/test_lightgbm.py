@@ -1,3 +1,7 @@
+import re
+import runpy
+from pathlib import Path
+
 import lightgbm
 import numpy as np
 import pytest
@@ -62,3 +66,12 @@ def test_bad_parameters(params):
 def test_the_commands(tmp_path):
     page = cases.check_commands(tmp_path, "--engine", "lightgbm", "--param", "n_estimators=10")
     assert lightgbm.__version__ in page
+
+
+def test_the_example(tmp_path, monkeypatch, capsys):
+    script, figure = Path(__file__).parents[3] / "examples/x_sin_x.py", tmp_path / "figure.png"
+    monkeypatch.setattr("sys.argv", [str(script), "--engine", "lightgbm", "--out", str(figure)])
+    runpy.run_path(str(script), run_name="__main__")
+    raw, calibrated = map(int, re.findall(r"covers (\d+)%", capsys.readouterr().out))
+    assert raw < 80 < calibrated
+    assert figure.read_bytes().startswith(b"\x89PNG")

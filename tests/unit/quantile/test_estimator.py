@@ -93,6 +93,15 @@ def test_a_target_that_is_often_at_its_floor_or_its_cap():
     assert (predictions.min(), predictions.max()) == (-333.3, 777.7)
 
 
+def test_the_largest_value_seen_is_no_cap_and_a_positive_target_stays_so():
+    rng = np.random.default_rng(0)
+    x = np.linspace(0, 1, 100)[:, None]
+    target = np.abs(10 * x[:, 0] + rng.normal(size=100))
+    predictions = QuantileRegressor([0.01, 0.99], params={"nrounds": 60}).fit(x, target).predict(x)
+    assert 0 < predictions.min() < target.min()
+    assert predictions.max() > target.max()
+
+
 @pytest.mark.parametrize("engine", ["blend", "sklearn"])
 def test_a_constant_target_is_predicted_and_flagged(engine):
     params = {"n_estimators": 2} if engine == "sklearn" else None

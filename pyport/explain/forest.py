@@ -1,7 +1,6 @@
 """A model's trees as flat arrays."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -149,9 +148,11 @@ class Forest:
 def _arrays(raw: bytes, key: str) -> Iterator[NDArray[Any]]:
     """Each tree's array under `key`, read in place: ten times faster than parsing the JSON."""
     # UBJSON: the key's length and text, then `[$`, the type, `#L` and the count.
-    header = re.escape(b"L" + len(key).to_bytes(8) + key.encode() + b"[$") + b"(.)#L(.{8})"
-    for match in re.finditer(header, raw, re.DOTALL):
-        yield np.frombuffer(raw, _UBJSON_TYPES[match[1]], int.from_bytes(match[2]), match.end())
+    header, at = b"L" + len(key).to_bytes(8) + key.encode() + b"[$", 0
+    while (at := raw.find(header, at)) >= 0:
+        at += len(header)
+        count = int.from_bytes(raw[at + 3 : at + 11])
+        yield np.frombuffer(raw, _UBJSON_TYPES[raw[at : at + 1]], count, at + 11)
 
 
 def _distinct(splits: Splits) -> tuple[Splits, Indices]:

@@ -20,7 +20,7 @@ _LEAVES_AT_ONCE = 2**22
 
 
 def rows_at_once(forest: Forest) -> int:
-    return _LEAVES_AT_ONCE // max(len(forest.roots), len(forest.splits) // 8, 64) + 1
+    return _LEAVES_AT_ONCE // max(len(forest.roots), len(forest.splits) // 8, 512) + 1
 
 
 class Sweep:

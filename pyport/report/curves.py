@@ -69,8 +69,10 @@ def _panel(
 ) -> Panel:
     observed = explainer.observed(name)
     panel = Panel(name, None if explainer.importance is None else explainer.importance[name])
-    span = float(np.ptp(means, axis=0).max())
-    panel.notes.append(f"Moves the mean by {readable(span, 3)}." if span else "No effect.")
+    if span := float(np.ptp(means, axis=0).max()):
+        panel.notes.append(f"Moves the mean by {readable(span, 3)}.")
+    elif len(means) > 1:
+        panel.notes.append("The mean is the same at every point.")
     if observed.dtype == "category":
         _add_levels(panel, points, means[:, : len(PALETTE)], observed, individual)
     else:

@@ -63,7 +63,7 @@ def curve_plot(
     """A line per output above a histogram. `individual` holds curves by row, point and output."""
     x = _positions(grid)
     order = np.argsort(x)[: np.isfinite(x).sum()]
-    figure, axes = _plot(svg.THIRD, 2.5, bottom=0.3)
+    figure, axes = _plot(svg.THIRD, 2.5, bottom=0.45 if grid.dtype.kind == "M" else 0.3)
     for output, colour in zip(range(means.shape[1]), svg.PALETTE, strict=False):
         if individual is not None:
             lines = [np.column_stack([x[order], row[order, output]]) for row in individual]
@@ -151,7 +151,7 @@ def _label_axis(axis: Axis, grid: pd.Index) -> None:
         axis.axes.set_xlim(max(low, -719_162), min(high, 2_932_896))
         locator = dates.AutoDateLocator(minticks=2, maxticks=5)  # type: ignore[no-untyped-call]
         axis.set_major_locator(locator)
-        axis.set_major_formatter(dates.AutoDateFormatter(locator))  # type: ignore[no-untyped-call]
+        axis.set_major_formatter(dates.ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
         return
     axis.set_major_locator(MaxNLocator(3 if max(-low, high) >= 1e5 else 5, steps=[1, 2, 5]))
     if isinstance(grid, pd.TimedeltaIndex):

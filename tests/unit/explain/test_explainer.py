@@ -114,7 +114,7 @@ def test_batch_sizes_change_nothing(model, table, monkeypatch):
     monkeypatch.setattr(shortcut, "_NODES_AT_ONCE", 40)
     monkeypatch.setattr(shortcut, "_FLAGS_AT_ONCE", 100)
     monkeypatch.setattr("pyport.explain.routes._POINTS_AT_ONCE", 4)
-    monkeypatch.setattr(sweep, "_LEAVES_AT_ONCE", 64 * 198)  # which leaves a last batch of one
+    monkeypatch.setattr(sweep, "_LEAVES_AT_ONCE", 512 * 198)  # which leaves a last batch of one
     monkeypatch.setattr(predictors, "_CELLS_AT_ONCE", 20 * 150)
     monkeypatch.setattr(leading, "_PREDICTIONS_AT_ONCE", 500)
     monkeypatch.setattr(shap, "_VALUES_AT_ONCE", 3000)

@@ -103,7 +103,10 @@ def predicted(model, table, offsets, held, scale="response"):
         if isinstance(value, pd.Timestamp):  # as R's number, which may hold part of a day
             value = (value - pd.Timestamp(0)) / pd.Timedelta(days=1)
         table[name] = value
-    result = model.predict(table, base_margin=offsets, output_margin=scale == "margin")
+    rows = table
+    if offsets is not None:  # in a DMatrix, as R's loop passes them
+        rows = pyport.xgb_dmatrix(model.encoding.encode(table), np.zeros(len(table)))
+    result = model.predict(rows, base_margin=offsets, output_margin=scale == "margin")
     result = result.reshape(len(table), -1)
     if model.objective == "multi:softmax" and scale == "response":
         return 1.0 * (result == np.arange(3))

@@ -132,6 +132,15 @@ def test_an_integer_na_is_a_number_to_1_7(table):
     np.testing.assert_allclose(curve["prediction"], expected, rtol=1e-5)
 
 
+def test_dart_counts_an_offset_once(table):
+    design, offsets = pyport.data_matrix(table, target="price"), table.area.to_numpy()
+    data = pyport.xgb_dmatrix(design, table.price, base_margin=offsets)
+    model = pyport.xgb_train({"booster": "dart"}, data, 3, rng=pyport.set_seed(1))
+    curves = Explainer(model, table, base_margin=offsets).individual("air", grid=["Y"])
+    unchanged = (table.air == "Y").to_numpy()
+    assert_same_bits(curves["prediction"][unchanged], model.predict(data)[unchanged])
+
+
 def test_depths_agree_with_rs_table(table):
     model = trained(table, tree_method="exact", gamma=2e9)  # pruning leaves unused nodes behind
     leaves = pyport.leaf_depths(model).groupby("Depth")["Cover"]

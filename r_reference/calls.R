@@ -89,6 +89,7 @@ encoding <- function(table, options, result) {
   if (any(vapply(table, function(x) is.list(x) || !is.null(dim(x)), NA))) {
     refuse("a table with a list or a matrix as a column")
   }
+  if (anyNA(unlist(lapply(table, levels)))) refuse("a factor with NA as a level")
   parts <- matrix_parts(result)
   note <- NULL
   if (any(names(table) != make.names(names(table)))) {
@@ -235,16 +236,18 @@ keep_training <- function(call, result) {
 
 # Using a model
 
-# The number of the call that trained a model, which may since have been saved and loaded.
-trained_by <- function(bst) {
+# The number of the call that trained a model, which may since have been saved and loaded. For a
+# model from anywhere else, R's own file of it.
+model_source <- function(bst) {
   same <- function(key) {
     wanted <- key(bst)
     Find(function(model) identical(key(model$bst), wanted), state$models)$call
   }
   found <- same(function(model) unclass(model)[[1]])
   if (is.null(found)) found <- same(bare_dump)
-  if (is.null(found)) stop("its model does not come from a call that was replayed")
-  found
+  if (!is.null(found)) return(list(model = found))
+  list(file = xgboost::xgb.save.raw(without_names(bst), raw_format = "ubj"),
+       note = "with R's own model, whose training was not replayed")
 }
 
 bare_dump <- function(bst) xgboost::xgb.dump(without_names(bst), with_stats = TRUE)
@@ -254,7 +257,8 @@ keep_prediction <- function(call, result) {
   frame <- call$frame
   kinds <- c("predleaf", "predcontrib", "predinteraction", "training")
   refuse_arguments(names(Filter(isTRUE, given[kinds])))
-  model <- trained_by(given$object)
+  # Before version 2, a model read from RDS is usable only once predict has restored it.
+  model <- model_source(frame$object)
   newdata <- given$newdata
   if (isTRUE(frame$validate_features)) {
     newdata <- asNamespace("xgboost")$validate.features(given$object, newdata)
@@ -265,16 +269,20 @@ keep_prediction <- function(call, result) {
   if (frame$iterationrange[1] != 0) refuse("a range that skips the first rounds")
   by_row <- isTRUE(frame$avoid_transpose) || !is.matrix(result) ||
     (old_xgboost() && frame$strict_shape)
-  list(kind = "predict", model = model, rounds = rounds, margin = isTRUE(frame$outputmargin),
-       dense = is.matrix(newdata) || is.data.frame(newdata),
-       data = dataset(newdata, frame$missing, offset = if (!old_xgboost()) given$base_margin),
-       parts = list(predictions = outputs_part(matrix(result, nrow(newdata), byrow = by_row))))
+  c(model, list(
+    kind = "predict", rounds = rounds, margin = isTRUE(frame$outputmargin),
+    dense = is.matrix(newdata) || is.data.frame(newdata),
+    data = dataset(newdata, frame$missing, offset = if (!old_xgboost()) given$base_margin),
+    parts = list(predictions = outputs_part(matrix(result, nrow(newdata), byrow = by_row)))
+  ))
 }
 
 keep_importance <- function(call, result) {
   refuse_arguments(names(Filter(length, call$given["trees"])))
-  list(kind = "importance", model = trained_by(call$given$model),
-       features = call$frame$feature_names, parts = list(importance = columns_part(result)))
+  c(model_source(call$frame$model), list(
+    kind = "importance", features = call$frame$feature_names,
+    parts = list(importance = columns_part(result))
+  ))
 }
 
 traced <- list(

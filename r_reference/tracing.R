@@ -14,6 +14,7 @@ trace_script <- function(path, seed) {
   # Whatever the script installs or plots goes with the session.
   .libPaths(c(tempdir(), .libPaths()))
   options(device = function(...) grDevices::pdf(NULL))
+  compiler::enableJIT(2)  # a compiled top-level loop would lose its line numbers
   for (package in names(traced)) {
     if (isNamespaceLoaded(package)) {
       trace_package(package)

@@ -50,23 +50,25 @@ def to_r(node: dict[str, Any] | None, blocks: list[bytes]) -> Any:
     return ri.baseenv["readBin"](raw, kind, len(block) // ITEM_BYTES[kind])
 
 
+def strings(value: Any) -> list[str | None]:
+    # R holds whatever bytes a file had. Those that are not UTF-8 are spelt out, as in "<e9>".
+    valid = ri.baseenv["iconv"](ri.baseenv["enc2utf8"](value), "UTF-8", "UTF-8", sub="byte")
+    missing = ri.baseenv["is.na"](value)
+    return [None if na else s for s, na in zip(valid, missing, strict=True)]
+
+
 def from_r(value: Any, blocks: list[bytes]) -> dict[str, Any] | None:
     kind = R_TYPES.get(value.typeof.name)
     if kind is None:
         return None  # NULL, or a function, environment or pointer, which mean nothing outside R
     if kind == "character":
-        strings = ri.baseenv["enc2utf8"](value)
-        missing = ri.baseenv["is.na"](value)
-        return {
-            "type": kind,
-            "values": [None if na else s for s, na in zip(strings, missing, strict=True)],
-        }
+        return {"type": kind, "values": strings(value)}
     if kind == "list":
         names = ri.baseenv["names"](value)
         return {
             "type": kind,
             "values": [from_r(item, blocks) for item in value],
-            "names": None if names is ri.NULL else list(names),
+            "names": None if names is ri.NULL else strings(names),
         }
     if kind == "raw":
         value = ri.baseenv["as.integer"](value)  # rpy2 gives no view of a raw vector

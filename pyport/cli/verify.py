@@ -39,10 +39,11 @@ _COLOURS = {"equal": "green", "differs": "red", "unchecked": "yellow"}
 )
 @click.option(
     "--timeout",
-    type=click.FloatRange(0, 1e8, min_open=True),
+    type=click.IntRange(min=1),
     default=3600,
+    show_default=True,
     metavar="SECONDS",
-    help="Stop R after this long.  [default: 3600]",
+    help="Stop R after this long.",
 )
 @workflow_options
 def command(

@@ -162,7 +162,7 @@ def _entries(e: Evidence) -> str | None:
                 "dense zero is a value, and one that a sparse matrix leaves out is missing"
             )
         if len(alone) and has[lacks.notna()].equals(lacks.dropna()):
-            return f"missing values: {side} alone has {len(alone):,} of these; were they filled in?"
+            return f"missing values: {len(alone):,} have a value in {side} alone, as if filled in"
     if e.alike and set((r - python).dropna()) == {0, 1}:
         return "factor codes: data.matrix counts levels from 1, and pandas from 0"
     return None

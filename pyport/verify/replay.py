@@ -9,10 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import xgboost as xgb
 from scipy import sparse
 
 from pyport.boosting import Dataset, Model, xgb_cv, xgb_dmatrix, xgb_importance, xgb_train
-from pyport.boosting.parameters import canonical_name
+from pyport.boosting.dataset import default_names
+from pyport.boosting.parameters import canonical_name, xgboost_errors
 from pyport.boosting.rounds import Progress
 from pyport.design import EncodeOptions, encode_table
 from pyport.errors import InputError
@@ -75,7 +77,10 @@ class _Replay:
     def _read(self, call: Call) -> Parts:
         options = ReadOptions(**call["options"], keep_empty_rows=True)
         with recorded_file(self._recording, call["file_name"], call["file"]) as path:
-            return to_parts.table_parts(read_table(path, options))
+            try:
+                return to_parts.table_parts(read_table(path, options))
+            except InputError as error:
+                raise InputError(str(error).replace(str(path), path.name)) from error
 
     def _encode(self, call: Call) -> Parts:
         cells = self._input(call["table"])["cells"]
@@ -139,7 +144,7 @@ class _Replay:
     def _importance(self, call: Call) -> Parts:
         model = self._model(call)
         count = len(model.feature_names)
-        names = np.atleast_1d(call["features"] or [f"f{n}" for n in range(count)]).tolist()
+        names = np.atleast_1d(call["features"] or default_names(count)).tolist()
         if len(names) < count:
             raise InputError(f"feature_names has {len(names)} names for {count} columns")
         importance = xgb_importance(dataclasses.replace(model, feature_names=tuple(names)))
@@ -189,8 +194,14 @@ class _Replay:
         return [rows.to_numpy(np.int64) - 1 for _, rows in folds]
 
     def _model(self, call: Call) -> Model:
+        if "file" in call:
+            with xgboost_errors():
+                booster = xgb.Booster(model_file=bytearray(self._recording.files[call["file"]]))
+            names, best = default_names(booster.num_features()), booster.attr("best_iteration")
+            best_iteration = None if best is None else int(best) + 1
+            return Model(booster, names, self._r_xgboost, best_iteration=best_iteration)
         if call["model"] not in self._models:
-            raise InputError("its model does not come from a call that was replayed")
+            raise InputError("the call that trained its model could not be replayed")
         return self._models[call["model"]]
 
 

@@ -61,7 +61,7 @@ def record_script(
         calls.append(call)
     about = {
         "script": script,
-        "files": {call["file"]: call["file_name"] for call in calls if "file" in call},
+        "files": {call["file"]: call["file_name"] for call in calls if "file_name" in call},
         "settings": {"r_xgboost": r_xgboost, "seed": seed},
         "r": _plain(result["r"]),
     }

@@ -102,7 +102,7 @@ class RSession:
         request = {"code": code, "variables": _encode(variables, blocks)}
         try:
             wire.send(requests, request, blocks)
-            if not select.select([replies], [], [], timeout)[0]:
+            if not select.select([replies], [], [], timeout and min(timeout, 1e8))[0]:
                 raise RError(f"R did not finish within {timeout:g} seconds and was stopped")
             reply, blocks = wire.receive(replies)
         except (EOFError, BrokenPipeError) as error:

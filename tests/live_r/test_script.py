@@ -32,7 +32,9 @@ cv <- xgboost::xgb.cv(p, all, 9, folds = split(1:300, sample(300) %% 3), subsamp
 cv <- xgb.cv(p, all, 30, 3, early_stopping_rounds = 2, metrics = list("mae", "rmse"))  # xgb.cv
 p <- list(subsample = 0.6); some <- 1:200
 b <- xgb.train(p, xgb.DMatrix(x, label = d$cost)[some, ], 6)  # xgb.DMatrix xgb.train
-for (k in 2:3) predict(b, x, iterationrange = c(1, k), outputmargin = TRUE)  # predict predict
+for (k in 2:3) {
+  predict(b, x, iterationrange = c(1, k), outputmargin = TRUE)  # predict predict
+}
 predict(b, x, missing = 0); predict(b, x, predleaf = TRUE)  # predict predict?
 xgb.save(b, "b.json"); predict(xgb.load("b.json"), x)  # predict
 saveRDS(b, "b.rds"); predict(readRDS("b.rds"), x)  # predict
@@ -43,7 +45,11 @@ predict(m, x); xgb.importance(model = m)  # predict xgb.importance
 whole <- xgb.DMatrix(data.matrix(d[1:4]), label = d$cost)  # data.matrix xgb.DMatrix
 xgb.train(list(), whole, 2)  # xgb.train
 own <- function(margin, data) list(grad = margin, hess = margin * 0 + 1)
-predict(xgb.train(list(), all, 2, list(), own), all)  # xgb.train? predict?
+predict(xgb.train(list(), all, 2, list(), own), all)  # xgb.train? predict
+scores <- function(model) {
+  predict(model, x)  # predict
+}
+o <- scores(b)
 try(xgb.train(list(), "not a matrix", 1)); again <- data.matrix(d[1:2])  # data.matrix
 quit(save = "no"); stop("not reached")
 """

@@ -42,6 +42,7 @@ def test_values_cross_without_loss(r):
     echoed = r.eval("x", x={"doubles": doubles, "text": text, "raw": b"\0\xff", "none": None})
     assert_same_bits(echoed.pop("doubles"), doubles)
     assert echoed == {"text": text, "raw": b"\0\xff", "none": None}
+    assert r.eval("rawToChar(as.raw(c(0x61, 0xe9)))") == ["a<e9>"]
     assert r.eval("c(TRUE, NA)").tolist() == [1, NA_INTEGER]
 
 

@@ -103,7 +103,7 @@ class Cluster:
                     installation, workers=new, on_error="return"
                 ).items():
                     self._enrol(worker, found)
-        for worker in filter(self._refused.__contains__, new):
+        for worker in (worker for worker in new if worker in self._refused):
             refusal = f"worker {worker} is refused: {self._refused[worker]}"
             if first and len(self._refused) == len(self._threads):
                 raise InputError(refusal)

@@ -1,5 +1,6 @@
 """How much each parameter mattered, as far as the trials can tell."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from pyport.tuning.space import Range, Space
 from pyport.tuning.trial import Trial
 
 MIN_TRIALS = 10
-_MOST_BANDS = 5
+_MOST_BANDS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,7 @@ def effects(trials: Sequence[Trial], space: Space) -> list[Effect]:
         taken = [trial.params[name] for trial in trials]
         if isinstance(values, Range):
             position = bands = pd.Series(taken, dtype=float)
-            count = min(max(len(trials) // 4, 2), _MOST_BANDS)
+            count = min(max(math.isqrt(len(trials)), 2), _MOST_BANDS)
             if position.nunique() > count:
                 bands = (position.rank() - 1) * count // len(trials)
         else:

@@ -84,7 +84,9 @@ def open_study(folder: Path, definition: Mapping[str, Any]) -> Iterator[Study]:
     path = folder / FILE_NAME
     for name in ("run.json", *(() if path.exists() else _RESULTS)):
         if (folder / name).exists():
-            raise InputError(f"{folder} holds another command's {name}; choose another --out")
+            raise InputError(
+                f"{folder} holds another command's {name}; move it, or choose another --out"
+            )
     with contextlib.ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)

@@ -73,6 +73,8 @@ class Processes:
 
     def start(self, number: int, params: Point) -> None:
         message = [json.dumps(params).encode() + b"\n"]
+        # One that died while idle must not count against this trial.
+        self._idle = [process for process in self._idle if process.poll() is None]
         if not self._idle:
             self._idle.append(self._new_process())
             message = [b"%d\n" % len(self._packed), self._packed, *message]

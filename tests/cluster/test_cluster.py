@@ -19,11 +19,13 @@ import os, signal, pyport.tuning.trial as trial
 run = trial.run_together
 trial.run_together = lambda calls: run(calls, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
 """
-OTHER_BUILD = "import pyport.tuning.trial as t; t.sampled_columns = lambda: (1, 2, 3)"
-OWN_BUILD = """
-import pyport.boosting.build as build, pyport.tuning.trial as trial
-trial.sampled_columns = build.sampled_columns
+OTHER_BUILD = """
+import pyport.tuning.trial as trial
+trial.own, trial.sampled_columns = trial.sampled_columns, lambda: (1, 2, 3)
 """
+OWN_BUILD = (
+    "import pyport.tuning.trial as t; t.sampled_columns = vars(t).pop('own', t.sampled_columns)"
+)
 
 
 class Loopback:

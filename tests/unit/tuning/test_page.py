@@ -26,7 +26,7 @@ def test_the_parameter_that_decides_the_score_comes_first_despite_an_outlier():
     assert [effect.name for effect in found] == ["eta", "alpha"]
     assert found[0].share > 0.75
     assert found[1].share == 0
-    assert found[0].medians["score"].argmin() == 2
+    assert found[0].medians["score"].argmin() == 3  # the middle of 7 bands
 
 
 def test_a_listed_parameter_that_alone_sets_the_score_explains_all_of_it():

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyport.cli.console import show_summary
-from pyport.cli.read_options import read_options
+from pyport.cli.read_options import read_options, read_rows_to_score
 from pyport.cli.workflow_options import out_folder_option, unseen_option
 from pyport.errors import InputError, recorded_warnings
 
@@ -80,7 +80,6 @@ def command(model: Path, data: Path, out: Path, read: ReadOptions, **asked: Any)
     """
     from pyport.boosting import xgb_load
     from pyport.files import check_writable, sha256
-    from pyport.reading import read_table
     from pyport.report.explain_files import Explanation, write_explanation
 
     check_writable(out)
@@ -91,7 +90,7 @@ def command(model: Path, data: Path, out: Path, read: ReadOptions, **asked: Any)
         loaded = xgb_load(model)
         if loaded.encoding is None:
             raise InputError(f"{model} was trained on a bare matrix, so it knows no columns")
-        table = read_table(data, read, kinds=loaded.encoding.kinds)
+        table = read_rows_to_score(data, read, loaded.encoding)
         answers = _answers(loaded, table, asked)
     source = {"name": data.name, "sha256": sha256(data), "rows": len(table)}
     found = Explanation(model=loaded, source=source, settings=asked, warnings=warnings, **answers)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pyport.cli.console import show_summary
-from pyport.cli.read_options import read_options
+from pyport.cli.read_options import read_options, read_rows_to_score
 from pyport.cli.workflow_options import unseen_option
 from pyport.errors import InputError
 
@@ -40,14 +40,13 @@ def command(model: Path, data: Path, out: Path, unseen: Unseen, read: ReadOption
     MODEL is a model file, or the folder that a command wrote it to.
     """
     from pyport.files import check_not_input, csv_bytes, write_files
-    from pyport.reading import read_table
 
     model = _model_in(model) if model.is_dir() else model
     check_not_input(out, data, model)
     encoding, predict = _load(model, unseen)
     if encoding is None:
         raise InputError(f"{model} was trained on a bare matrix, so it cannot score a table")
-    predictions = predict(read_table(data, read, kinds=encoding.kinds))
+    predictions = predict(read_rows_to_score(data, read, encoding))
     write_files({out: csv_bytes(predictions)})
     show_summary({"Predictions": f"{len(predictions):,} rows in {out}"})
 

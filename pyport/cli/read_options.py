@@ -3,15 +3,23 @@
 import dataclasses
 import functools
 from collections.abc import Callable
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from pyport.design import Encoding
+    from pyport.reading import ReadOptions
 
 _FLAGS = (
     click.option(
         "--reader",
         type=click.Choice(["readr", "base"]),
-        help="Read as readr's read_csv (the default) or as base R's read.csv.",
+        help="Read as readr's read_csv or as base R's read.csv.  [default: readr, or as the "
+        "model's training table was read]",
     ),
     click.option("--encoding", metavar="NAME", help="The text encoding, if not UTF-8."),
     click.option(
@@ -65,3 +73,12 @@ def read_options(command: Callable[..., Any]) -> Callable[..., Any]:
         return command(*args, read=ReadOptions(**given), **kwargs)
 
     return functools.reduce(lambda function, flag: flag(function), reversed(_FLAGS), with_read)
+
+
+def read_rows_to_score(path: Path, read: "ReadOptions", encoding: "Encoding") -> "pd.DataFrame":
+    """Read new rows as the training table was read, unless `--reader` says otherwise."""
+    from pyport.reading import read_table
+
+    if click.get_current_context().params["reader"] is None:
+        read = dataclasses.replace(read, reader=encoding.reader)
+    return read_table(path, read, kinds=encoding.kinds)

@@ -12,7 +12,7 @@ from pyport.design.assembly import assemble
 from pyport.design.inputs import column_values
 from pyport.design.options import Unseen, check_choice
 from pyport.design.terms import Column, Term, term_names, term_width
-from pyport.reading import Kind
+from pyport.reading import Kind, Reader
 
 
 @dataclass(frozen=True)
@@ -25,12 +25,14 @@ class Encoding:
         dense: Whether every cell is stored, so that xgboost sees a zero as a value.
         integer: Whether R's matrix is of type integer, as `data.matrix` makes it from factors,
             logicals and integer columns alone. R xgboost 1.7 reads its NA as -2147483648.
+        reader: How the table was read, which decides what counts as a level or as missing.
     """
 
     columns: tuple[Column, ...] = field(repr=False)
     terms: tuple[Term, ...] = field(repr=False)
     dense: bool
     integer: bool = False
+    reader: Reader = "readr"
 
     @cached_property
     def feature_names(self) -> tuple[str, ...]:
@@ -61,7 +63,7 @@ class Encoding:
 
     def to_json(self) -> str:
         """The encoding as versioned JSON, without loss."""
-        return storage.dumps(self.columns, self.terms, self.dense, self.integer)
+        return storage.dumps(self.columns, self.terms, self.dense, self.integer, self.reader)
 
     @classmethod
     def from_json(cls, text: str) -> Self:

@@ -20,6 +20,7 @@ from pyport.design.terms import MAX_FEATURES, Column, Term, term_label, term_wid
 from pyport.errors import InputError, PyportWarning
 from pyport.rbase.collation import Collation
 from pyport.reading import column_kind, find_column
+from pyport.reading.table import reader_of
 
 _DEFAULTS = EncodeOptions()
 
@@ -71,7 +72,7 @@ def encode_table(
         column.levels is not None or table[name].dtype.kind in "iu"
         for name, column in columns.items()
     )
-    encoding = Encoding(tuple(columns.values()), terms, dense, integer)
+    encoding = Encoding(tuple(columns.values()), terms, dense, integer, reader_of(table))
     return ModelMatrix(assemble(terms, values, len(rows), dense=dense), encoding, rows)
 
 

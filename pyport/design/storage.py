@@ -7,17 +7,20 @@ from typing import Any, get_args
 from pyport.design.factors import LOGICAL_LEVELS
 from pyport.design.terms import MAX_FEATURES, Coding, Column, Part, Term, term_width
 from pyport.errors import InputError
-from pyport.reading import Kind
+from pyport.reading import Kind, Reader
 
 FORMAT = 1
 _FIELDS = ("name", "kind", "levels", "contrasts")
 
 
-def dumps(columns: tuple[Column, ...], terms: tuple[Term, ...], dense: bool, integer: bool) -> str:
+def dumps(
+    columns: tuple[Column, ...], terms: tuple[Term, ...], dense: bool, integer: bool, reader: Reader
+) -> str:
     document = {
         "format": FORMAT,
         "dense": dense,
         "integer": integer,
+        "reader": reader,
         "columns": [
             {key: value for key in _FIELDS if (value := getattr(column, key)) is not None}
             for column in columns
@@ -27,7 +30,7 @@ def dumps(columns: tuple[Column, ...], terms: tuple[Term, ...], dense: bool, int
     return json.dumps(document, separators=(",", ":"))
 
 
-def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool, bool]:
+def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool, bool, Reader]:
     try:
         document = json.loads(text)
         version = document["format"]
@@ -38,6 +41,8 @@ def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool, bool]:
             )
         _require(version == FORMAT)
         dense, integer = _items([document["dense"], document["integer"]], bool)
+        reader = document.get("reader", "readr")
+        _require(reader in get_args(Reader))
         columns = tuple(_column(**fields) for fields in document["columns"])
         by_name = {column.name: column for column in columns}
         terms = tuple(
@@ -49,7 +54,7 @@ def loads(text: str) -> tuple[tuple[Column, ...], tuple[Term, ...], bool, bool]:
         raise
     except (ValueError, TypeError, KeyError, RecursionError) as error:
         raise InputError("the stored encoding is damaged; restore it or train again") from error
-    return columns, terms, dense, integer
+    return columns, terms, dense, integer, reader
 
 
 def _column(name: str, kind: Kind, levels: Any = None, contrasts: Any = None) -> Column:

@@ -2,12 +2,13 @@
 
 from pyport.reading.kinds import Kind, as_numeric, column_kind
 from pyport.reading.names import find_column
-from pyport.reading.options import ReadOptions
+from pyport.reading.options import Reader, ReadOptions
 from pyport.reading.table import r_arguments, read_csv, read_csv2_base, read_csv_base, read_table
 
 __all__ = [
     "Kind",
     "ReadOptions",
+    "Reader",
     "as_numeric",
     "column_kind",
     "find_column",

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pyport.errors import InputError
 
+Reader = Literal["readr", "base"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
@@ -26,7 +28,7 @@ class ReadOptions:
         keep_empty_rows: Keep rows that hold only delimiters, as R does.
     """
 
-    reader: Literal["readr", "base"] = "readr"
+    reader: Reader = "readr"
     encoding: str = "utf-8"
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None

@@ -16,9 +16,10 @@ from pyport.reading.grid import Grid, GridReader
 from pyport.reading.kinds import Kind
 from pyport.reading.names import align, readr_names, remember_spellings, resolve
 from pyport.reading.notes import caution, flag
-from pyport.reading.options import ReadOptions
+from pyport.reading.options import Reader, ReadOptions
 
 _DEFAULTS = ReadOptions()
+_READER = "pyport.reader"
 
 
 def read_table(
@@ -65,7 +66,13 @@ def read_table(
             )
     table = pd.DataFrame(columns, copy=False)
     remember_spellings(table, file.header)
+    table.attrs[_READER] = options.reader
     return table
+
+
+def reader_of(table: pd.DataFrame) -> Reader:
+    """By whose rules a table was read. readr's stand for a table from anywhere else."""
+    return "base" if table.attrs.get(_READER) == "base" else "readr"
 
 
 def read_csv(path: StrPath, **options: Any) -> pd.DataFrame:

@@ -168,3 +168,14 @@ def test_bad_input_to_predict(data, results, tmp_path, capsys):
 def test_help_loads_nothing_heavy():
     code = "import sys, pyport.cli; print(*{'numpy', 'pandas', 'xgboost'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
+
+
+def test_predict_reads_as_training_did(tmp_path):
+    """To read.csv, "WD " and the empty string are levels; readr trims one and drops the other."""
+    data, scores = tmp_path / "sales.csv", tmp_path / "p.csv"
+    data.write_text("kind,price\n" + "WD ,100\n,9000\nNew,500\n" * 10)
+    options = ("--reader", "base", "--encoder", "data.matrix")
+    assert exit_code("run", data, *QUICK, *options, "--out", tmp_path) == 0
+    assert exit_code("predict", tmp_path, data, "--out", scores) == 0
+    assert scores.read_bytes() == (tmp_path / "predictions.csv").read_bytes()
+    assert exit_code("predict", tmp_path, data, "--reader", "readr", "--out", scores) == 2

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
         model_matrix,
         sparse_model_matrix,
     )
+    from pyport.explain import Explainer, shap_values
     from pyport.importing import import_model
     from pyport.rbase.random import RandomStream, set_seed
     from pyport.reading import ReadOptions, read_csv, read_csv2_base, read_csv_base
@@ -56,6 +57,7 @@ __all__ = [
     "Dataset",
     "EncodeOptions",
     "Encoding",
+    "Explainer",
     "InputError",
     "MissingComponentError",
     "Model",
@@ -80,6 +82,7 @@ __all__ = [
     "read_csv_base",
     "run",
     "set_seed",
+    "shap_values",
     "sparse_model_matrix",
     "xgb_cv",
     "xgb_dmatrix",
@@ -91,7 +94,7 @@ __all__ = [
 ]
 
 # Searched from the lightest, so that `import pyport` loads no more than a name needs.
-_LAYERS = ("rbase.random", "reading", "design", "boosting", "workflow", "importing")
+_LAYERS = ("rbase.random", "reading", "design", "boosting", "explain", "workflow", "importing")
 
 
 def __getattr__(name: str) -> Any:

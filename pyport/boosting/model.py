@@ -111,10 +111,11 @@ class Model:
         matrix, offsets = self.inputs(data, base_margin=base_margin, unseen=unseen)
         span = self.iteration_range(rounds)
         with xgboost_errors():
-            if self._predicts_in_place(data, matrix):
+            # In place, xgboost would add an offset again for every tree of dart's.
+            if offsets is None and self._predicts_in_place(data, matrix):
                 kind = "margin" if output_margin else "value"
                 predictions = self.booster.inplace_predict(
-                    matrix.toarray(), span, kind, base_margin=offsets
+                    matrix.toarray(), iteration_range=span, predict_type=kind
                 )
             else:
                 predictions = self.booster.predict(

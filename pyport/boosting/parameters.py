@@ -152,6 +152,12 @@ def _names(value: str | Sequence[str]) -> list[str]:
 def _as_text(name: str, value: Any, feature_names: Sequence[str]) -> str:
     if name == "monotone_constraints" and not isinstance(value, str):
         return "(" + ",".join(map(str, monotone_directions(value, feature_names))) + ")"
+    if name == "quantile_alpha" and np.ndim(value) == 1:
+        levels = np.asarray(value).tolist()
+        if len(levels) == 1:
+            return _as_text(name, levels[0], feature_names)
+        # R writes a vector as JSON, to four decimals.
+        value = [round(level, 4) if isinstance(level, float) else level for level in levels]
     if isinstance(value, bool | np.bool_):
         return str(int(value))
     if isinstance(value, numbers.Real):

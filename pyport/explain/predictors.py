@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
-from pyport.boosting import Dataset, Model
+from pyport.boosting import Model
 from pyport.boosting.dataset import Floats
 from pyport.design import Column, ModelMatrix
 from pyport.errors import InputError
@@ -189,10 +189,7 @@ class ModelPredictor(Predictor):
     def _predict(self, rows: Indices, held: Values) -> NDArray[Any]:
         matrix = self._layout.matrix({**take(self._values, rows), **held})
         offsets = None if self._offsets is None else self._offsets[rows]
-        data: ModelMatrix | Dataset = ModelMatrix(matrix, self._layout.encoding, rows)
-        if offsets is not None:
-            # Without a DMatrix, xgboost's dart adds the offset again for every tree.
-            data = Dataset(matrix, self._model.feature_names, np.zeros(len(rows)))
+        data = ModelMatrix(matrix, self._layout.encoding, rows)
         scores = self._model.predict(data, base_margin=offsets, output_margin=self._margin)
         scores = scores.reshape(len(rows), -1)
         return scores if self._margin else self._outcomes(scores)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from pyport import AMES
 from pyport.boosting import Dataset, xgb_dmatrix
 from pyport.boosting.versions import is_classification
-from pyport.design import encode_table, formula_for_r, formula_response
+from pyport.design import as_factor, encode_table, formula_for_r, formula_response
 from pyport.errors import InputError
 from pyport.files import StrPath, sha256
 from pyport.reading import as_numeric, column_kind, find_column, read_table
@@ -69,6 +69,8 @@ def prepare(source: Source, settings: Settings) -> Prepared:
         target=settings.target,
     )
     label = _complete(table, "target", settings.target, design.rows)
+    if column_kind(label) == "text":
+        label = as_factor(label, collation=settings.encode.collation)
     weight, offset = (
         None if name is None else _numbers(_complete(table, role, name, design.rows), role)
         for role, name in (("weight", settings.weight), ("offset", settings.offset))

@@ -56,7 +56,7 @@ class Run:
     @cached_property
     def clusters(self) -> pd.DataFrame:
         """The 20 most important features, in one or two clusters."""
-        return importance_clusters(self.importance)
+        return importance_clusters(self.importance, r_xgboost=self.settings.r_xgboost)
 
     @cached_property
     def leaf_depths(self) -> pd.DataFrame | None:

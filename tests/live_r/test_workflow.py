@@ -24,6 +24,9 @@ VARIANTS = {
     },
     "model.matrix": {"encode": EncodeOptions(encoder="model.matrix", formula="~ . + cover:share")},
     "sparse.model.matrix": {"encode": EncodeOptions(encoder="sparse.model.matrix")},
+    "the file's spellings": {
+        "encode": EncodeOptions(encoder="model.matrix", formula="COST ~ `driver age` * region")
+    },
     "linear": {"params": {"booster": "gblinear", "gamma": None, "max_depth": None}},
     "constraints": {
         "params": {"monotone_constraints": {"mileage": 1}, "eval_metric": ["rmse", "mape"]}
@@ -55,6 +58,25 @@ def test_models_with_sampling_and_early_stopping(r, policies, model):
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_each_setting_reaches_r(r, policies, variant):
     assert_equals_r(r, policies, policy_settings("cost", seed=-31, nrounds=6, **VARIANTS[variant]))
+
+
+def test_classes_in_byte_order(r, policies):
+    settings = policy_settings("region", nrounds=3, encode=EncodeOptions(collation="bytes"))
+    classes = assert_equals_r(r, policies, settings).model.classes
+    assert list(classes) == sorted(classes) != sorted(classes, key=str.lower)
+
+
+def test_na_in_an_integer_matrix(r, recwarn):
+    """Every number in the bundled table is whole, so read.csv and data.matrix give integers."""
+    settings = pyport.Settings(nrounds=3, **VARIANTS["data.matrix"])
+    assert_equals_r(r, pyport.AMES, settings)
+    assert any("-2147483648" in str(w.message) for w in recwarn) == (r.r_xgboost == "1.7")
+
+
+def test_dart_on_a_dense_matrix(r32, policies):
+    params = {"booster": "dart", "rate_drop": 0.2}
+    settings = policy_settings("cost", params, nrounds=6, **VARIANTS["data.matrix"])
+    assert_equals_r(r32, policies, settings)
 
 
 def test_predicted_classes(r, policies):

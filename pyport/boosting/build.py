@@ -13,15 +13,22 @@ from pyport.errors import ParityWarning
 
 REMEDY = "pip uninstall -y xgboost xgboost-cpu && pip install xgboost-cpu==3.2.0"
 
-# Each tree of the probe may use one column of 16 equal ones. These are the columns that R
-# xgboost 3.2 picks, as a live test confirms.
-PROBE_PARAMS = {"colsample_bytree": 1 / 16, "max_depth": 1, "eta": 0.01, "seed": 1, "nthread": 1}
-COLUMNS_IN_R = (9, 10, 8, 7, 15, 14, 15, 5)
+# Each tree of the probe may use one of many equal columns: C++ libraries shuffle short lists
+# alike. A live test confirms the columns that R picks. Studies store them, so never change this.
+_WIDTH = 8192
+PROBE_PARAMS = {
+    "colsample_bytree": 1 / _WIDTH,
+    "max_depth": 1,
+    "eta": 0.01,
+    "seed": 1,
+    "nthread": 1,
+}
+COLUMNS_IN_R = (7757, 4215, 5046, 4218, 5785, 8083, 1266, 5457)
 
 
 def probe_data() -> tuple[np.ndarray, np.ndarray]:
     label = np.arange(8.0)
-    return np.tile(label[:, None], 16), label
+    return np.tile(label[:, None], _WIDTH), label
 
 
 @functools.cache

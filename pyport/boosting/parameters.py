@@ -157,7 +157,7 @@ def _as_text(name: str, value: Any, feature_names: Sequence[str]) -> str:
         if len(levels) == 1:
             return _as_text(name, levels[0], feature_names)
         # R writes a vector as JSON, to four decimals.
-        value = [round(level, 4) if isinstance(level, float) else level for level in levels]
+        value = [np.round(level, 4) if isinstance(level, float) else level for level in levels]
     if isinstance(value, bool | np.bool_):
         return str(int(value))
     if isinstance(value, numbers.Real):

@@ -25,7 +25,7 @@ from pyport.tuning.trial import Trial, cross_validate, pack, ranked, with_params
 from pyport.tuning.workers import MAX_WORKERS, Pool, Processes, ThisProcess
 from pyport.workflow import Settings
 from pyport.workflow.preparation import Prepared, Source, prepare
-from pyport.workflow.stages import _validate_and_train
+from pyport.workflow.stages import validate_and_train
 
 MAX_TRIALS = 100_000
 _SECONDS_BETWEEN_TABLES = 10
@@ -195,7 +195,7 @@ def _refit(
         warnings.warn(message, PyportWarning, stacklevel=3)
     best, start = scored[0], prepared.settings.params
     winner = dataclasses.replace(prepared, settings=with_params(prepared.settings, best.params))
-    cv, model = _validate_and_train(winner, given.set_seed(), progress)
+    cv, model = validate_and_train(winner, given.set_seed(), progress)
     if cv.best_score != best.score:
         warnings.warn(
             f"trial {best.number} scored {best.score!r} in the search but {cv.best_score!r} now; "

@@ -7,7 +7,6 @@ import math
 import platform
 import time
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -18,6 +17,7 @@ from scipy import sparse
 
 from pyport import __version__
 from pyport.boosting import CrossValidation, Dataset
+from pyport.boosting.build import sampled_columns
 from pyport.boosting.rounds import run_together
 from pyport.design import as_factor
 from pyport.errors import PyportError
@@ -126,19 +126,6 @@ def _unpack(packed: bytes) -> Prepared:
     name = settings.folds or settings.group or settings.backtest
     table = pd.DataFrame({name: arrays["fold_column"]} if name else {}, index=rows)
     return Prepared(settings, "", "", table, rows, data)
-
-
-def sampled_columns() -> tuple[int, ...]:
-    """The one column of 8,192 that each of 8 trees samples. Studies store it: never change this.
-
-    C++ libraries shuffle short lists alike, so a narrower matrix would not tell builds apart.
-    """
-    label = np.arange(8.0)
-    rows = xgb.DMatrix(np.tile(label[:, None], 8192), label, nthread=1)
-    params = {"colsample_bytree": 1 / 8192, "max_depth": 1, "eta": 0.01, "seed": 1, "nthread": 1}
-    with ThreadPoolExecutor(1) as thread:  # which has a random engine of its own
-        booster = thread.submit(xgb.train, params, rows, 8).result()
-    return tuple(int(tree.split("[f")[1].split("<")[0]) for tree in booster.get_dump())
 
 
 def xgboost_build() -> dict[str, str]:

@@ -108,7 +108,7 @@ def run(
     with recorded_warnings() as warnings:
         prepared = prepare(data, settings)
         rng = settings.set_seed()
-        cv, model = _validate_and_train(prepared, rng, progress)
+        cv, model = validate_and_train(prepared, rng, progress)
         predictions = model.predict(prepared.data)
         importance = xgb_importance(model)
         curve = leading_curve(model, importance, prepared.training_table, prepared.data)
@@ -117,9 +117,10 @@ def run(
     )
 
 
-def _validate_and_train(
+def validate_and_train(
     prepared: Prepared, rng: RandomStream, progress: Progress | None
 ) -> tuple[CrossValidation, Model]:
+    """The script's `xgb.cv` and then its training, on one stream."""
     settings = prepared.settings
     validation = cv_call(prepared, rng)
     # R trains after validating. The two overlap here if training can start from R's stream.

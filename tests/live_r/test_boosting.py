@@ -91,7 +91,7 @@ def test_column_sampling_by_level_and_node(r, levels, tree_method, objective):
         {"objective": "reg:squaredlogerror", "min_child_weight": 0},
         {"objective": "survival:cox"},
         {"objective": "reg:quantileerror", "quantile_alpha": [0.05, 0.5, 0.95]},
-        {"objective": "reg:quantileerror", "quantile_alpha": [0.123456, 2 / 3]},
+        {"objective": "reg:quantileerror", "quantile_alpha": [0.12345, 2 / 3]},
         {"objective": "reg:quantileerror", "quantile_alpha": [2 / 3]},
         {"booster": "gblinear", "feature_selector": "shuffle"},
     ],

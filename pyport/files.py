@@ -12,6 +12,20 @@ from pyport.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
+# The files that could be taken for input, led by one that only that command writes.
+_RESULTS = {
+    "run": ("cv.csv", "predictions.csv", "importance.csv", "partial_dependence.csv"),
+    "explain": (
+        "explain.json",
+        "partial_dependence.csv",
+        "pairs.csv",
+        "individual.csv",
+        "shap.csv",
+    ),
+    "quantiles": ("held_out.csv", "predictions.csv", "scores.csv"),
+    "tune": ("study.jsonl", "trials.csv"),
+}
+
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
     """Write a set of files, replacing none until all of them are on disk."""
@@ -39,6 +53,16 @@ def check_writable(folder: Path) -> None:
     nearest = next(filter(os.path.exists, (folder, *folder.absolute().parents)))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"cannot write to {folder}: {nearest} is not a folder that you can change")
+
+
+def check_results_folder(folder: Path, command: str, data: Path | None) -> None:
+    """Refuse a folder in which a command would overwrite its data or another command's results."""
+    check_writable(folder)
+    for other, (own_file, *_) in _RESULTS.items():
+        if other != command and (folder / own_file).exists():
+            raise InputError(f"{folder} holds the results of pyport {other}; choose another --out")
+    for name in _RESULTS[command]:
+        check_not_input(folder / name, data)
 
 
 def check_not_input(out: Path, *inputs: Path | None) -> None:

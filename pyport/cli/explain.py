@@ -79,12 +79,10 @@ def command(model: Path, data: Path, out: Path, read: ReadOptions, **asked: Any)
     six most important are explained.
     """
     from pyport.boosting import xgb_load
-    from pyport.files import check_writable, sha256
+    from pyport.files import check_results_folder, sha256
     from pyport.report.explain_files import Explanation, write_explanation
 
-    check_writable(out)
-    if (out / "report.html").exists() and not (out / "explain.json").exists():
-        raise InputError(f"{out} holds another command's report; choose another folder for --out")
+    check_results_folder(out, "explain", data)
     asked["individual"] |= asked["centred"]
     with recorded_warnings() as warnings:
         loaded = xgb_load(model)

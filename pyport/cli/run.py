@@ -23,13 +23,11 @@ def command(data: Path | None, out: Path, settings: Settings) -> None:
 
     DATA is a CSV file; without it, the bundled Ames table is used.
     """
-    from pyport.files import check_not_input, check_writable
+    from pyport.files import check_results_folder
     from pyport.report import write_run
     from pyport.workflow import run
 
-    check_writable(out)
-    for table in ("cv", "predictions", "importance", "partial_dependence"):
-        check_not_input(out / f"{table}.csv", data)
+    check_results_folder(out, "run", data)
     with progress_bars() as progress:
         result = run(data, settings, progress=progress)
     write_run(result, out)

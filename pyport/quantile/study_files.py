@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from pyport.errors import InputError
-from pyport.files import check_not_input, check_writable, csv_bytes, write_files
+from pyport.files import check_results_folder, csv_bytes, write_files
 from pyport.provenance import versions
 from pyport.quantile import model_file
 from pyport.quantile.engines import package_versions
@@ -18,10 +18,7 @@ FORMAT_VERSION = 1
 
 def check_folder(folder: Path, engine: str, data: Path | None) -> None:
     """Refuse a folder before the work that would fill it."""
-    check_writable(folder)
-    if data is not None:
-        for name in ("predictions.csv", "held_out.csv", "scores.csv"):
-            check_not_input(folder / name, data)
+    check_results_folder(folder, "quantiles", data)
     if engine in UNSAVED and (folder / model_file.FILE_NAME).exists():
         raise InputError(
             f"{engine} saves no model, so the earlier {folder / model_file.FILE_NAME} would pass "

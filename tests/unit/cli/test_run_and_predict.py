@@ -179,3 +179,8 @@ def test_predict_reads_as_training_did(tmp_path):
     assert exit_code("predict", tmp_path, data, "--out", scores) == 0
     assert scores.read_bytes() == (tmp_path / "predictions.csv").read_bytes()
     assert exit_code("predict", tmp_path, data, "--reader", "readr", "--out", scores) == 2
+
+
+def test_another_command_s_results_are_left_alone(data, tmp_path, capsys):
+    (tmp_path / "study.jsonl").touch()
+    assert_refused(capsys, "results of pyport tune", "run", data, *QUICK, "--out", tmp_path)

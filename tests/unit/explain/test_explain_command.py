@@ -95,4 +95,4 @@ def test_refusals_write_nothing(inputs, tmp_path, capsys, options, message):
 
 
 def test_a_runs_own_report_is_not_overwritten(inputs, capsys):
-    assert_refused(capsys, "another command's report", "explain", *inputs, "--out", inputs[0])
+    assert_refused(capsys, "the results of pyport run", "explain", *inputs, "--out", inputs[0])

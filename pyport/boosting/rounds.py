@@ -6,11 +6,13 @@ boosters would. Where no stand-in exists there is one lane, which is R's order e
 """
 
 import contextlib
+import itertools
 import os
 import threading
 import warnings
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,7 +30,8 @@ Progress = Callable[[str, int, int], None]
 """Called with what is being done, the steps done and the steps in all."""
 
 MAX_ROUNDS = 1_000_000
-_ROWS_PER_BATCH = 150_000  # about half a second between progress reports
+# A batch takes about half a second, after which progress is reported.
+_ROWS_PER_BATCH, _ROUNDS_PER_BATCH = 150_000, 100
 
 
 @dataclass(frozen=True)
@@ -129,21 +132,24 @@ class Rounds:
         last = self.nrounds if patience is None else (self.best_iteration or 1) + patience
         return min(last, self.nrounds) - self.done
 
-    def _submit(self) -> None:
-        size = min(
-            self._certain_rounds(), max(1, _ROWS_PER_BATCH // len(self._tasks[0].train)), 100
-        )
-        iterations = range(self.done, self.done + size)
-        self._batch = [lane.submit(self._advance, turns, iterations) for lane, turns in self._lanes]
+    def _submit(self, gate: AbstractContextManager[object]) -> None:
+        size = min(max(1, _ROWS_PER_BATCH // len(self._tasks[0].train)), _ROUNDS_PER_BATCH)
+        iterations = range(self.done, self.done + min(size, self._certain_rounds()))
+        self._batch = [
+            lane.submit(self._advance, turns, iterations, gate) for lane, turns in self._lanes
+        ]
 
     def _advance(
-        self, turns: list[Learner | StandIn], iterations: range
+        self,
+        turns: list[Learner | StandIn],
+        iterations: range,
+        gate: AbstractContextManager[object],
     ) -> dict[Learner, list[Scores]]:
         scores: dict[Learner, list[Scores]] = {}
-        for iteration in iterations:
-            for turn in turns:
+        with gate:
+            for iteration, turn in itertools.product(iterations, turns):
                 if self._cancelled.is_set():
-                    return scores
+                    break
                 if isinstance(turn, Learner):
                     turn.update(iteration)
                     scores.setdefault(turn, []).append(turn.scores())
@@ -187,14 +193,27 @@ def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> N
     with xgboost_errors(), contextlib.ExitStack() as stack:
         for call in calls:
             call._open(stack)
-        while active := [call for call in calls if call._certain_rounds() > 0]:
-            for call in active:
-                call._submit()
-            for call in active:
+        # A call of one lane cannot spread out later, so it keeps a core to itself while it lasts.
+        free, spare_cores = (
+            contextlib.nullcontext(),
+            threading.Semaphore(available_cores() - 1 or 1),
+        )
+        active = list(calls)
+        while active:
+            running = {lane for call in active for lane in call._batch if not lane.done()}
+            call = next((call for call in active if running.isdisjoint(call._batch)), None)
+            if call is None:
+                wait(running, return_when=FIRST_COMPLETED)
+                continue
+            if call._batch:
                 call._collect()
-                if progress:
-                    total = call.nrounds if call._certain_rounds() > 0 else call.done
-                    progress(call.title, call.done, total)
+            if call._certain_rounds() > 0:
+                yields = len(call._lanes) > 1 and any(len(each._lanes) == 1 for each in active)
+                call._submit(spare_cores if yields else free)
+            else:
+                active.remove(call)
+            if progress:
+                progress(call.title, call.done, call.nrounds if call in active else call.done)
 
 
 def available_cores() -> int:

@@ -74,10 +74,10 @@ def record_workflow(
 def workflow_in_r(
     source: StrPath | None, settings: Settings, session: RSession
 ) -> Callable[[], None]:
-    """A function that runs the R script and takes nothing from it, for a benchmark to time."""
+    """A function that runs the R script for a benchmark to time, leaving its results in `run`."""
     arguments = _arguments(source, settings)
     _load(session)
-    return lambda: session.eval(f"{_RUN}; NULL", **arguments)
+    return lambda: session.eval(f"{_RUN}; run <<- run; NULL", **arguments)
 
 
 def reference_sha256() -> str:

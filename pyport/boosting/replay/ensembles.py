@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import xgboost as xgb
+from scipy import sparse
 
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Singles, Task
@@ -19,26 +20,29 @@ class TreeEnsemble:
 
     def __init__(self, task: Task, sampler: Sampler, constants: Constants) -> None:
         self._sampler, self._untrained = sampler, untrained_booster(task)
-        starts = {
-            data: self._untrained.predict(featureless(data), output_margin=True, strict_shape=True)
-            for data in task.datasets
-        }
-        self._growers: list[Grower] = []
-        for output in range(task.parameters.num_class):
-            start = {data: margins[:, output].copy() for data, margins in starts.items()}
-            self._growers.append(
-                NodewiseGrower(task, start, sampler, constants)
-                if task.parameters.samples_columns("level", "node")
-                else WholeTreeGrower(task, start, sampler)
-            )
+        self._datasets = task.datasets
+        stacked = sparse.vstack([data.matrix for data in self._datasets], "csr")
+        starts = [
+            self._untrained.predict(featureless(data), output_margin=True, strict_shape=True)
+            for data in self._datasets
+        ]
+        self._ends = np.cumsum([len(data) for data in self._datasets])
+        self._growers: list[Grower] = [
+            NodewiseGrower(task, stacked, start, sampler, constants)
+            if task.parameters.samples_columns("level", "node")
+            else WholeTreeGrower(task, stacked, start, sampler)
+            for start in np.concatenate(starts).T.copy()
+        ]
 
     def boost(self, gradients: Singles, hessians: Singles) -> None:
         for grower, gradient, hessian in zip(self._growers, gradients.T, hessians.T, strict=True):
             grower.add_tree(gradient, hessian, *self._sampler.start_tree(gradient, hessian))
 
-    def margins(self, data: Dataset) -> Singles:
-        columns = [grower.margins(data) for grower in self._growers]
-        return columns[0] if len(columns) == 1 else np.column_stack(columns)
+    def margins(self) -> dict[Dataset, Singles]:
+        columns = [grower.margins() for grower in self._growers]
+        stacked = columns[0] if len(columns) == 1 else np.column_stack(columns)
+        places = zip(self._datasets, self._ends, strict=True)
+        return {data: stacked[end - len(data) : end] for data, end in places}
 
     def booster(self) -> xgb.Booster:
         n_outputs = len(self._growers)
@@ -69,8 +73,11 @@ class LinearEnsemble:
     def boost(self, gradients: Singles, hessians: Singles) -> None:
         self._booster.boost(self._train, 0, grad=gradients, hess=hessians)
 
-    def margins(self, data: Dataset) -> Singles:
-        return self._booster.predict(self._matrices[data], output_margin=True)
+    def margins(self) -> dict[Dataset, Singles]:
+        return {
+            data: self._booster.predict(matrix, output_margin=True)
+            for data, matrix in self._matrices.items()
+        }
 
     def booster(self) -> xgb.Booster:
         return self._booster.reset()

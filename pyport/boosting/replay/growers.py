@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import xgboost as xgb
 from numpy.typing import NDArray
+from scipy import sparse
 
-from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Singles, Task
 from pyport.boosting.parameters import Parameters
 from pyport.boosting.replay.sampler import Columns, Sampler
@@ -20,7 +20,10 @@ Tree = dict[str, Any]
 
 
 class Grower(ABC):
-    """Grows the trees of one output, and keeps that output's margins on the task's datasets."""
+    """Grows the trees of one output, and keeps that output's margins.
+
+    Margins are for all the task's datasets at once, stacked with the training rows first.
+    """
 
     @abstractmethod
     def add_tree(
@@ -28,7 +31,7 @@ class Grower(ABC):
     ) -> None: ...
 
     @abstractmethod
-    def margins(self, data: Dataset) -> Singles: ...
+    def margins(self) -> Singles: ...
 
     @abstractmethod
     def trees(self) -> list[Tree]: ...
@@ -86,12 +89,11 @@ class ForcedBooster:
 class WholeTreeGrower(Grower):
     """For columns sampled once per tree, which the library can then grow in one call."""
 
-    def __init__(self, task: Task, start: dict[Dataset, Singles], sampler: Sampler) -> None:
-        self._matrices = {
-            data: xgb.DMatrix(data.matrix, weight=data.weight, base_margin=margin, nthread=1)
-            for data, margin in start.items()
-        }
-        matrices = list(self._matrices.values())
+    def __init__(
+        self, task: Task, stacked: sparse.csr_array, start: Singles, sampler: Sampler
+    ) -> None:
+        self._stacked = xgb.DMatrix(stacked, base_margin=start, nthread=1)
+        matrices = [training_matrix(task), self._stacked]
         self._forced = ForcedBooster(task.parameters, matrices, sampler.n_kept("tree"))
 
     @property
@@ -103,13 +105,16 @@ class WholeTreeGrower(Grower):
     ) -> None:
         self._forced.boost(gradient, hessian, rows, columns)
 
-    def margins(self, data: Dataset) -> Singles:
-        return self.booster.predict(
-            self._matrices[data], output_margin=True, validate_features=False
-        )
+    def margins(self) -> Singles:
+        return self.booster.predict(self._stacked, output_margin=True, validate_features=False)
 
     def trees(self) -> list[Tree]:
         return self._forced.trees()
+
+
+def training_matrix(task: Task) -> xgb.DMatrix:
+    """The gradients come weighted, but hist also chooses its bins by the weights."""
+    return xgb.DMatrix(task.train.matrix, weight=task.train.weight, nthread=1)
 
 
 def tree_store(model: dict[str, Any]) -> dict[str, Any]:

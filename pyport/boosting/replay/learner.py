@@ -24,7 +24,6 @@ class ReplayLearner(Learner):
         self._metrics = [metrics.log_name(metric) for metric in named]
         # A default metric is made too late to see the parameters.
         self._slope = float(self._constants["huber_slope"]) if task.parameters.metrics else 1
-        self._margins: dict[Dataset, Singles] = {}
         # A booster without trees computes the library's metrics on any margins that it is given.
         self._judged = {data: featureless(data) for data in task.evals.values()}
         self._in_library = [name for name in self._metrics if name in metrics.LIBRARY_METRICS]
@@ -34,6 +33,7 @@ class ReplayLearner(Learner):
             if task.parameters.booster == "gblinear"
             else TreeEnsemble(task, Sampler(task, rng, self._constants), self._constants)
         )
+        self._margins = self._ensemble.margins()
 
     def update(self, iteration: int) -> None:
         train = self.task.train
@@ -45,11 +45,9 @@ class ReplayLearner(Learner):
                     self.margins(train), *train.targets, self._constants
                 )
         self._ensemble.boost(gradient.reshape(len(train), -1), hessian.reshape(len(train), -1))
-        self._margins.clear()
+        self._margins = self._ensemble.margins()
 
     def margins(self, data: Dataset, *, training: bool = False) -> Singles:
-        if data not in self._margins:
-            self._margins[data] = self._ensemble.margins(data)
         return self._margins[data]
 
     def builtin_scores(self) -> Scores:

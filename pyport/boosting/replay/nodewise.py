@@ -7,13 +7,11 @@ split deep and on that node's rows alone, and the splits are then joined.
 from dataclasses import dataclass
 
 import numpy as np
-import xgboost as xgb
 from numpy.typing import NDArray
 from scipy import sparse
 
-from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Singles, Task
-from pyport.boosting.replay.growers import ForcedBooster, Grower, Tree
+from pyport.boosting.replay.growers import ForcedBooster, Grower, Tree, training_matrix
 from pyport.boosting.replay.objectives import Constants
 from pyport.boosting.replay.sampler import Columns, Sampler
 from pyport.boosting.replay.settings import tree_method
@@ -24,7 +22,7 @@ _NO_NODE = 2**31 - 1  # the root's parent, and the split column of a pruned node
 @dataclass
 class _Node:
     rows: NDArray[np.intp]
-    """Positions in all the task's datasets, stacked with the training rows first."""
+    """Positions in the stacked datasets."""
     parent: int = _NO_NODE
     value: float = 0.0
     cover: float = 0.0
@@ -38,15 +36,17 @@ class _Node:
 
 class NodewiseGrower(Grower):
     def __init__(
-        self, task: Task, start: dict[Dataset, Singles], sampler: Sampler, constants: Constants
+        self,
+        task: Task,
+        stacked: sparse.csr_array,
+        start: Singles,
+        sampler: Sampler,
+        constants: Constants,
     ) -> None:
         self._parameters, self._sampler, self._constants = task.parameters, sampler, constants
         self._exact = tree_method(task.parameters) == "exact"
-        self._train = xgb.DMatrix(task.train.matrix, weight=task.train.weight, nthread=1)
-        self._stacked = sparse.vstack([data.matrix for data in start], "csc", np.float32)
-        self._margins = np.concatenate(list(start.values()))
-        ends = np.cumsum([len(data) for data in start])
-        self._views = dict(zip(start, np.split(self._margins, ends[:-1]), strict=True))
+        self._train, self._stacked = training_matrix(task), stacked.astype(np.float32).tocsc()
+        self._margins = start
         self._trees: list[Tree] = []
 
     def add_tree(
@@ -68,8 +68,8 @@ class NodewiseGrower(Grower):
                 self._margins[node.rows] += np.float32(node.value)
         self._trees.append(_as_json(nodes, self._train.num_col()))
 
-    def margins(self, data: Dataset) -> Singles:
-        return self._views[data].copy()
+    def margins(self) -> Singles:
+        return self._margins.copy()
 
     def trees(self) -> list[Tree]:
         return self._trees

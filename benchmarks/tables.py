@@ -5,8 +5,10 @@
 Packages are loaded before the clock starts. Memory is the peak of the whole process.
 """
 
+import os
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +25,7 @@ from benchmarks.harness import (
 from pyport import read_csv, sparse_model_matrix
 from pyport.verify.session import RSession
 
+UNITS = ("s", "MB", "s of user CPU")
 IN_R = """
 train <- read_csv(path, progress = FALSE) %>% data.frame() %>% mutate_if(is.character, factor)
 train[[target]] <- NULL
@@ -41,10 +44,15 @@ def repeated(table, times, folder):
     return path
 
 
-def read_and_encode(path, target, keep=True):
-    start = time.perf_counter()
+def read_and_encode(path, target):
+    start, before = time.perf_counter(), os.times().user
     matrix = sparse_model_matrix(read_csv(path), target=target).matrix
-    return time.perf_counter() - start, peak_megabytes(), matrix if keep else None
+    seconds = time.perf_counter() - start
+    return seconds, peak_megabytes(), os.times().user - before, matrix
+
+
+def costs(path, target):
+    return read_and_encode(path, target)[:3]
 
 
 def in_python(path, target):
@@ -103,8 +111,8 @@ def compare(table, target, repeats):
         large, huge = (repeated(table, times, folder) for times in (100, 1000))
         ours, theirs = best_of(repeats, [in_python, in_r], large, target)
         for part in ("indptr", "indices", "data"):
-            np.testing.assert_array_equal(getattr(ours[2].tocsc(), part), getattr(theirs[2], part))
-        n_rows = ours[2].shape[0]
+            np.testing.assert_array_equal(getattr(ours[-1].tocsc(), part), getattr(theirs[2], part))
+        n_rows = ours[-1].shape[0]
         work, peer = f"Read and encode {n_rows:,} rows", "readr, sparse.model.matrix"
         yield Comparison(work, peer, ours[0], theirs[0], "s")
         yield Comparison(work, peer, ours[1], theirs[1], "MB")
@@ -118,10 +126,11 @@ def compare(table, target, repeats):
             np.testing.assert_allclose(sums, their_sums, rtol=1e-12)
             yield Comparison(f"Encode {n_rows:,} rows", name, seconds, theirs, "s")
 
-        (grown,) = best_of(repeats, [in_new_process], read_and_encode, huge, target, False)
-        work, peer = f"Read and encode {10 * n_rows:,} rows", "a tenth of the rows"
-        yield Comparison(work, peer, grown[0], ours[0], "s")
-        yield Comparison(work, peer, grown[1], ours[1], "MB")
+        del ours, theirs, features
+        sizes = [partial(in_new_process, costs, path) for path in (huge, large)]
+        work = f"Read and encode {10 * n_rows:,} rows"
+        for grown, tenth, unit in zip(*best_of(repeats, sizes, target), UNITS, strict=True):
+            yield Comparison(work, "a tenth of the rows", grown, tenth, unit)
 
 
 if __name__ == "__main__":

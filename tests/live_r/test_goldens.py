@@ -16,7 +16,7 @@ def session_for(request, case):
 
 
 def provenance(recording):
-    # An edit to the reference's text makes a golden stale only if it changes a value.
+    # An edit to the reference's text makes a small golden stale only if it changes a value.
     return {key: value for key, value in recording.about.items() if key != "reference_sha256"}
 
 
@@ -32,13 +32,12 @@ def test_a_small_golden_is_fresh(request, tmp_path, case):
 
 @pytest.mark.parametrize("case", FULL_SIZE)
 def test_a_full_size_golden_starts_as_r_does(request, case):
-    """R takes minutes over 2,000 rounds. The small cases cover the stages after the log."""
+    """R takes minutes over 2,000 rounds, but the same script and pins end as they began."""
     golden, settings = Recording.load(FIXTURES / case), FULL_SIZE[case]
     short = dataclasses.replace(settings, nrounds=ROUNDS)
     fresh = record_workflow(None, short, session=session_for(request, case))
-    about = provenance(fresh)
-    about["settings"] = about["settings"] | {"nrounds": settings.nrounds}
-    assert about == provenance(golden), STALE
+    in_full = fresh.about["settings"] | {"nrounds": settings.nrounds}
+    assert {**fresh.about, "settings": in_full} == golden.about, STALE
 
     def start(recording):
         log = Stage("cv log", {"log": recording["cv log"].parts["log"][:ROUNDS]})

@@ -93,7 +93,11 @@ def test_column_sampling_by_level_and_node(r, levels, tree_method, objective):
         {"objective": "reg:quantileerror", "quantile_alpha": [0.05, 0.5, 0.95]},
         {"objective": "reg:quantileerror", "quantile_alpha": [0.12345, 2 / 3]},
         {"objective": "reg:quantileerror", "quantile_alpha": [2 / 3]},
+        {"colsample_bynode": 0.5, "monotone_constraints": [1, -1]},
+        {"colsample_bylevel": 0.5, "interaction_constraints": [[0, 1, 2], [3, 4]]},
+        {"colsample_bylevel": 0.5, "grow_policy": "lossguide", "max_leaves": 6},
         {"booster": "gblinear", "feature_selector": "shuffle"},
+        {"booster": "gblinear", "feature_selector": "random", "updater": "coord_descent"},
     ],
     ids=str,
 )

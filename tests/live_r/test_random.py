@@ -76,13 +76,13 @@ def test_sample(r, seed, kind, n, size, replace):
     replace=st.booleans(),
     ties=st.booleans(),
 )
-def test_sample_with_prob(r32, n, seed, kind, size, replace, ties):
+def test_sample_with_prob(r, n, seed, kind, size, replace, ties):
     generator = np.random.default_rng(abs(seed))
     prob = generator.integers(1, 4, n) / 3 if ties else generator.uniform(0.5, 1, n)
     prob[300::5] = 0
     size = size if replace else min(size, n)
     assert_draws_as_r(
-        r32,
+        r,
         seed,
         kind,
         lambda rng: rng.sample(n, size, replace=replace, prob=prob),

@@ -23,3 +23,14 @@ def test_links_lead_somewhere(page):
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_each_claim_of_parity_names_a_live_test():
+    live = "".join(path.read_text("utf-8") for path in (ROOT / "tests" / "live_r").glob("*.py"))
+    page = (ROOT / "docs" / "parity.md").read_text("utf-8")
+    claims = [line for line in page.splitlines() if "| identical |" in line]
+    assert claims
+    for claim in claims:
+        tests = re.findall(r"`(test_\w+)`", claim)
+        assert tests, claim
+        assert all(f"def {test}(" in live for test in tests), claim

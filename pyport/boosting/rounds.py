@@ -201,10 +201,11 @@ def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> N
         active = list(calls)
         while active:
             running = {lane for call in active for lane in call._batch if not lane.done()}
-            call = next((call for call in active if running.isdisjoint(call._batch)), None)
-            if call is None:
+            ready = [call for call in active if running.isdisjoint(call._batch)]
+            if not ready:
                 wait(running, return_when=FIRST_COMPLETED)
                 continue
+            call = ready[0]
             if call._batch:
                 call._collect()
             if call._certain_rounds() > 0:

@@ -55,6 +55,10 @@ def test_models_with_sampling_and_early_stopping(r, policies, model):
     assert run.cv.best_iteration + 3 == len(run.cv.evaluation_log) < settings.nrounds
 
 
+def test_the_bundled_table_with_the_article_s_parameters(r):
+    assert_equals_r(r, pyport.AMES, pyport.Settings(seed=2718, nrounds=250))
+
+
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_each_setting_reaches_r(r, policies, variant):
     assert_equals_r(r, policies, policy_settings("cost", seed=-31, nrounds=6, **VARIANTS[variant]))

@@ -194,10 +194,7 @@ def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> N
         for call in calls:
             call._open(stack)
         # A call of one lane cannot spread out later, so it keeps a core to itself while it lasts.
-        free, spare_cores = (
-            contextlib.nullcontext(),
-            threading.Semaphore(available_cores() - 1 or 1),
-        )
+        spare_cores = threading.Semaphore(max(available_cores() - 1, 1))
         active = list(calls)
         while active:
             running = {lane for call in active for lane in call._batch if not lane.done()}
@@ -210,7 +207,7 @@ def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> N
                 call._collect()
             if call._certain_rounds() > 0:
                 yields = len(call._lanes) > 1 and any(len(each._lanes) == 1 for each in active)
-                call._submit(spare_cores if yields else free)
+                call._submit(spare_cores if yields else contextlib.nullcontext())
             else:
                 active.remove(call)
             if progress:

@@ -1,12 +1,14 @@
 """Warnings for columns that R reads without complaint, but not as their author meant."""
 
 import re
+from collections.abc import Iterable
+from unicodedata import normalize
 
 import numpy as np
 
 from pyport.reading import times
 from pyport.reading.cells import Cells, Mask
-from pyport.reading.notes import caution, flag
+from pyport.reading.notes import caution, flag, shown
 
 _SAMPLE = 100
 _MOST = 0.8
@@ -55,6 +57,23 @@ def check_text(cells: Cells, reader: str) -> None:
             spelt = cells.where(lambda text: text.strip() and not number.fullmatch(text), ~odd)
             if spelt.any():
                 caution(f"{start} the spelling of {cells.describe(spelt)}; {fix}, or pass {keep}")
+            return
+
+
+def check_levels(cells: Cells, texts: Iterable[object]) -> None:
+    """Warn where one value is spelt in several ways, each of which R makes a level."""
+    first_spellings: dict[str, str] = {}
+    for text in dict.fromkeys(texts):
+        # Single letters, such as a and A, are usually codes that are meant to differ.
+        if not isinstance(text, str) or len(text) < 2:
+            continue
+        usual = first_spellings.setdefault(normalize("NFKC", text).casefold().strip(" ."), text)
+        if usual != text:
+            caution(
+                f"column {cells.name!r} has both {shown(usual)} and "
+                f"{cells.describe(cells.where(text.__eq__))}, which are different levels, as in R; "
+                f"spell them alike, or pass {flag('text', cells.name)} if they are meant to differ"
+            )
             return
 
 

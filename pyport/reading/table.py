@@ -153,6 +153,7 @@ def _guess(cells: Cells, options: ReadOptions) -> Parsed:
         parsed = readr.read_column(cells, options.guess_max)
     if parsed.kind == "text":
         doubts.check_text(cells, options.reader)
+        doubts.check_levels(cells, parsed.values.tolist())
     return parsed
 
 

@@ -122,7 +122,7 @@ def _completed(settings: Settings, data: Dataset) -> Settings:
         params |= dict.fromkeys(_TREE_ONLY)
     params |= settings.params
     if data.classes:
-        _check_classes(settings.target, data.classes, params.get("objective"))
+        _check_classes(settings.target, data.classes, len(data), params.get("objective"))
         if params.get("objective") is None:
             params["objective"] = "binary:logistic" if len(data.classes) == 2 else "multi:softprob"
     objective = str(params.get("objective"))
@@ -134,12 +134,15 @@ def _completed(settings: Settings, data: Dataset) -> Settings:
     return dataclasses.replace(settings, params=params, metrics=settings.metrics or default)
 
 
-def _check_classes(target: str | None, classes: tuple[str, ...], objective: str | None) -> None:
+def _check_classes(
+    target: str | None, classes: tuple[str, ...], n_rows: int, objective: str | None
+) -> None:
     if len(classes) < 2:
         raise InputError(f"the target {target!r} has only the value {classes[0]!r}")
     words = [name for name in classes if np.isnan(pd.to_numeric(name, errors="coerce"))]
-    mostly_numbers = len(classes) > 10 and 0 < len(words) < len(classes) / 2
-    if objective is None and mostly_numbers:
+    # Mostly numbers, or too few rows to a class: a number spoilt by a typo or a unit.
+    doubtful = len(classes) > 10 and (len(words) < len(classes) / 2 or len(classes) > n_rows / 2)
+    if objective is None and words and doubtful:
         raise InputError(
             f"the target {target!r} is text because of values such as {words[0]!r}; correct them, "
             "name them with --na, or ask for classes with --param objective=multi:softprob"

@@ -105,3 +105,12 @@ def test_flags_default_to_the_library_and_survive_json():
 def test_flags_load_without_pandas():
     code = "import sys, pyport.cli.read_options; sys.exit('pandas' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.parametrize("other", ["CAFÉ", "Cafe\u0301", "Café.", "\uff23afé"])
+def test_one_value_in_two_spellings(read, other):
+    text = rows("Café", "Bar", other, other)
+    table, [warning] = read(text)
+    assert table["x"].nunique() == 3
+    assert "column 'x' has both 'Café' and 2 values" in warning
+    assert read(text, text=["x"])[1] == []

@@ -1,8 +1,7 @@
 """R's xgboost workflow in Python: the same seed, the same numbers, without R."""
 
-import importlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyport.errors import (
     AssumptionWarning,
@@ -13,6 +12,7 @@ from pyport.errors import (
     PyportWarning,
     RError,
 )
+from pyport.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from pyport.boosting import (
@@ -93,17 +93,8 @@ __all__ = [
     "xgb_train",
 ]
 
-# Searched from the lightest, so that `import pyport` loads no more than a name needs.
-_LAYERS = ("rbase.random", "reading", "design", "boosting", "explain", "workflow", "importing")
-
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for layer in _LAYERS:
-            module = importlib.import_module(f"pyport.{layer}")
-            if hasattr(module, name):
-                return getattr(module, name)
-    raise AttributeError(f"module 'pyport' has no attribute {name!r}")
+_MODULES = ("rbase.random", "reading", "design", "boosting", "explain", "workflow", "importing")
+__getattr__ = lazy_exports(__name__, __all__, *_MODULES)
 
 
 def __dir__() -> list[str]:

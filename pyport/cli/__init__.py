@@ -1,7 +1,5 @@
 """The `pyport` command. Each subcommand parses, calls the library and prints."""
 
-import importlib
-import pkgutil
 import sys
 import warnings
 from collections.abc import Sequence
@@ -10,13 +8,12 @@ from typing import NoReturn
 import click
 
 from pyport import __version__
+from pyport.cli import explain, import_, predict, quantiles, run, tune, verify
 from pyport.cli.console import say, show_warning
 from pyport.errors import PyportError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
-
-_COMMANDS = ("run", "predict", "verify", "import_", "explain", "quantiles", "tune")
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -25,9 +22,8 @@ def cli() -> None:
     """R's xgboost workflow in Python: the same seed, the same numbers, without R."""
 
 
-for _module in pkgutil.iter_modules(__path__):
-    if _module.name in _COMMANDS:
-        cli.add_command(importlib.import_module(f"pyport.cli.{_module.name}").command)
+for _module in (run, predict, verify, import_, explain, quantiles, tune):
+    cli.add_command(_module.command)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

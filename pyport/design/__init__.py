@@ -1,6 +1,6 @@
 """Factors and model matrices, as R builds them."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pyport.design.encoding import Encoding
 from pyport.design.factors import as_factor
@@ -14,6 +14,7 @@ from pyport.design.matrices import (
 )
 from pyport.design.options import EncodeOptions, Unseen
 from pyport.design.terms import Column
+from pyport.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from pyport.design.transformer import ModelMatrixEncoder
@@ -35,9 +36,4 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    if name == "ModelMatrixEncoder":  # scikit-learn takes a second to load
-        from pyport.design.transformer import ModelMatrixEncoder
-
-        return ModelMatrixEncoder
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = lazy_exports(__name__, __all__, "transformer")

@@ -1,7 +1,8 @@
 """Run the same work in R and compare it with the port."""
 
-import importlib
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from pyport.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from pyport.verify.comparison import Comparison, compare
@@ -27,13 +28,5 @@ __all__ = [
     "stages_of",
 ]
 
-# Searched from the lightest, so that starting R does not wait for xgboost to load.
 _MODULES = ("session", "recording", "comparison", "parts", "reference", "script", "verification")
-
-
-def __getattr__(name: str) -> Any:
-    if name in __all__:
-        for module in _MODULES:
-            if found := getattr(importlib.import_module(f"{__name__}.{module}"), name, None):
-                return found
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = lazy_exports(__name__, __all__, *_MODULES)

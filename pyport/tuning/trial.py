@@ -19,13 +19,11 @@ from pyport import __version__
 from pyport.boosting import CrossValidation, Dataset
 from pyport.boosting.build import sampled_columns
 from pyport.boosting.rounds import run_together
-from pyport.design import as_factor
 from pyport.errors import PyportError
-from pyport.reading import as_numeric, column_kind
 from pyport.tuning.space import Value
 from pyport.workflow import Settings
 from pyport.workflow.preparation import Prepared
-from pyport.workflow.validation import cv_call
+from pyport.workflow.validation import cv_call, sort_keys
 
 Point: TypeAlias = Mapping[str, Value]
 Outcome: TypeAlias = dict[str, Any]
@@ -96,13 +94,7 @@ def pack(prepared: Prepared) -> bytes:
         **{name: getattr(data, name) for name in ("label", "weight", "base_margin")},
     }
     if name := settings.folds or settings.group or settings.backtest:
-        # The folds depend only on the order of this column's values.
-        column = prepared.training_table[name]
-        arrays["fold_column"] = (
-            as_factor(column, collation=settings.encode.collation).codes
-            if column_kind(column) == "text"
-            else as_numeric(column)
-        )
+        arrays["fold_column"] = sort_keys(prepared.training_table[name], settings.encode.collation)
     buffer = io.BytesIO()
     np.savez(buffer, **{name: array for name, array in arrays.items() if array is not None})
     return buffer.getvalue()

@@ -1,13 +1,17 @@
 """The script's `xgb.cv` call: on R's folds, on a column's, by group, or as a backtest."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from pyport.boosting.cv import CvCall
 from pyport.boosting.folds import Rows
 from pyport.boosting.rounds import Stopping
 from pyport.design import as_factor
 from pyport.errors import InputError
+from pyport.rbase.collation import Collation
 from pyport.rbase.random import RandomStream
 from pyport.reading import as_numeric, column_kind
 from pyport.workflow.preparation import Prepared
@@ -32,6 +36,13 @@ def cv_call(prepared: Prepared, rng: RandomStream) -> CvCall:
     )
 
 
+def sort_keys(column: pd.Series, collation: Collation) -> NDArray[Any]:
+    """Numbers in the order of a column's values, which is all that its folds depend on."""
+    if column_kind(column) == "text":
+        return as_factor(column, collation=collation).codes
+    return as_numeric(column)
+
+
 def _chosen_folds(
     prepared: Prepared, rng: RandomStream
 ) -> tuple[list[Rows] | None, list[Rows] | None]:
@@ -48,12 +59,7 @@ def _chosen_folds(
         )
     if settings.backtest:
         return _backtest(column, nfold)
-    values = (
-        as_factor(column, collation=settings.encode.collation).codes
-        if column_kind(column) == "text"
-        else as_numeric(column)
-    )
-    distinct, codes = np.unique(values, return_inverse=True)
+    distinct, codes = np.unique(sort_keys(column, settings.encode.collation), return_inverse=True)
     if settings.group:
         if not 2 <= nfold <= len(distinct):
             raise InputError(f"cannot make {nfold} folds of the {len(distinct)} groups in {name!r}")

@@ -1,0 +1,41 @@
+"""Compile the C core into the package. Run this file to rebuild it in a checkout."""
+
+import os
+import platform
+import subprocess
+import sys
+import sysconfig
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+CORE = Path(__file__).parent / "pyport" / "core"
+LIBRARY = CORE / "libcore.bin"
+
+# A fused multiply-add rounds once where R's xgboost rounds twice.
+FLAGS = ["-std=c11", "-ffp-contract=off", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
+
+
+def compile_core() -> None:
+    """Build for any processor of this architecture, with zig, so that no compiler is needed."""
+    target = ["-mcpu=baseline"]
+    if platform.libc_ver()[0] == "glibc":
+        target += ["-target", f"{platform.machine()}-linux-gnu.2.17"]
+    sources = sorted((CORE / "src").glob("*.c"))
+    built = LIBRARY.with_name(f"libcore.{os.getpid()}.so")
+    command = ["cc", *target, *FLAGS, "-O3", "-s", "-shared", "-fPIC", *sources, "-o", built]
+    subprocess.run([sys.executable, "-m", "ziglang", *command], check=True)
+    built.replace(LIBRARY)  # a running process keeps the file that it mapped
+
+
+class CoreBuild(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        compile_core()
+        system = sysconfig.get_platform().replace("-", "_").replace(".", "_")
+        build_data["artifacts"].append("pyport/core/libcore.bin")
+        build_data.update(pure_python=False, tag=f"py3-none-{system}")
+
+
+if __name__ == "__main__":
+    compile_core()

@@ -1,0 +1,77 @@
+"""A whole booster as a value: all that xgboost's model file holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+from pyport.trees.nodes import Singles, Trees
+
+Levels = tuple[str, ...] | tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Linear:
+    """The linear booster's last weights: a row per feature and a column per output."""
+
+    weights: Singles
+    bias: Singles
+    n_rounds: int
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """Trees or linear weights, and what turns their sum into a prediction.
+
+    Attributes:
+        objective: Its name, such as `binary:logistic`.
+        base_score: One for each output, as the parameter of that name states it: before the link.
+        objective_parameters: Such as `quantile_alpha`, as text. Those left out have their default.
+        n_classes: `num_class`, which is 0 unless the outputs are classes.
+        n_parallel: `num_parallel_tree`, the trees that each output gains in a round.
+        feature_types: xgboost's, where `c` marks a categorical feature.
+        levels: What the codes of each categorical feature stand for, by its column, if stored.
+        attributes: Free text, such as `best_iteration`.
+        release: The xgboost that wrote the file. Files before 1.0 state none, and have (0, 0, 0).
+            It is `None` if there was no file.
+        base_margin: Where the margins start, if the file says that in place of the base score.
+    """
+
+    learned: Trees | Linear
+    objective: str
+    base_score: Singles
+    n_features: int
+    objective_parameters: Mapping[str, str] = field(default_factory=dict)
+    n_classes: int = 0
+    n_parallel: int = 1
+    feature_names: tuple[str, ...] | None = None
+    feature_types: tuple[str, ...] | None = None
+    levels: Mapping[int, Levels] = field(default_factory=dict)
+    attributes: Mapping[str, str] = field(default_factory=dict)
+    release: tuple[int, int, int] | None = None
+    base_margin: Singles | None = None
+
+    @property
+    def n_outputs(self) -> int:
+        return len(self.base_score)
+
+    @property
+    def n_rounds(self) -> int:
+        return self.learned.n_rounds
+
+    @property
+    def kind(self) -> str:
+        """xgboost's `booster` parameter: `gbtree`, `dart` or `gblinear`."""
+        if isinstance(self.learned, Linear):
+            return "gblinear"
+        return "gbtree" if self.learned.weight is None else "dart"
+
+    @property
+    def trees(self) -> Trees:
+        """The trees, of which the linear booster has none."""
+        return self.learned if isinstance(self.learned, Trees) else Trees.of()
+
+    def rounds(self, start: int, stop: int) -> Self:
+        """With only the trees of these rounds. The linear booster cannot go back, and stays."""
+        if isinstance(self.learned, Linear):
+            return self
+        return replace(self, learned=self.learned.rounds(start, stop))

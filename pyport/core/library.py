@@ -32,3 +32,9 @@ def _library() -> ctypes.CDLL:
         raise MissingComponentError(
             f"pyport's compiled core could not be loaded ({error}); install pyport with pip"
         ) from error
+
+
+def check(status: int) -> None:
+    """Raise if a function that allocates did not return `DONE`."""
+    if status:
+        raise MemoryError("pyport's core ran out of memory; use fewer rows or columns")

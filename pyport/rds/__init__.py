@@ -1,0 +1,30 @@
+"""R's serialization, as `saveRDS` and `save` write it, read without R."""
+
+from pyport.rds.conversion import to_numpy, to_pandas
+from pyport.rds.files import is_serialized, read_rds, unserialize
+from pyport.rds.objects import (
+    NA_INTEGER,
+    Call,
+    Closure,
+    Environment,
+    Opaque,
+    RObject,
+    Symbol,
+    Vector,
+)
+
+__all__ = [
+    "NA_INTEGER",
+    "Call",
+    "Closure",
+    "Environment",
+    "Opaque",
+    "RObject",
+    "Symbol",
+    "Vector",
+    "is_serialized",
+    "read_rds",
+    "to_numpy",
+    "to_pandas",
+    "unserialize",
+]

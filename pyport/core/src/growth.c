@@ -32,14 +32,6 @@ Status add_children(Tree *tree, int32_t parent) {
 
 EXPORT void free_tree(Tree *tree) { free(tree->nodes); }
 
-/* The position of `column` among `n` that ascend, or -1. */
-static int64_t find_column(const int32_t *columns, int64_t n, int32_t column) {
-    if (n == 0) return -1;
-    const int32_t *at = columns;
-    for (; n > 1; n -= n / 2) at += at[n / 2] <= column ? n / 2 : 0;
-    return *at == column ? at - columns : -1;
-}
-
 /* A node may use its ancestors' columns, and those of any group that holds them all. */
 void allow_columns(const Growth *growth, const Tree *tree, int32_t node, uint8_t *allowed) {
     const Node *nodes = tree->nodes;
@@ -52,7 +44,7 @@ void allow_columns(const Growth *growth, const Tree *tree, int32_t node, uint8_t
         const int32_t *members = growth->group_columns + growth->group_starts[group];
         int32_t size = growth->group_starts[group + 1] - growth->group_starts[group];
         int32_t up = nodes[node].parent;
-        while (up != NO_NODE && find_column(members, size, nodes[up].column) >= 0)
+        while (up != NO_NODE && find_index(members, size, nodes[up].column) >= 0)
             up = nodes[up].parent;
         for (int32_t i = 0; up == NO_NODE && i < size; i++) allowed[members[i]] = true;
     }
@@ -66,7 +58,7 @@ EXPORT void find_leaves(const Node *nodes, const Matrix *matrix, int32_t *leaves
         while (node->left != NO_NODE) {
             int64_t at = size == matrix->n_columns
                              ? node->column
-                             : find_column(matrix->columns + start, size, node->column);
+                             : find_index(matrix->columns + start, size, node->column);
             float value = at < 0 ? __builtin_nanf("") : matrix->values[start + at];
             bool left = value != value ? node->default_left : value < node->value;
             node = nodes + node->left + !left;

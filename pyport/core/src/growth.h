@@ -12,6 +12,14 @@ static inline Sums add_gradient(Sums a, Gradient b) { return (Sums){a.g + b.g, a
 static inline Sums add_sums(Sums a, Sums b) { return (Sums){a.g + b.g, a.h + b.h}; }
 static inline Sums subtract_sums(Sums a, Sums b) { return (Sums){a.g - b.g, a.h - b.h}; }
 
+/* The position of `index` among `n` that ascend, or -1. */
+static inline int64_t find_index(const int32_t *indices, int64_t n, int32_t index) {
+    if (n == 0) return -1;
+    const int32_t *at = indices;
+    for (; n > 1; n -= n / 2) at += at[n / 2] <= index ? n / 2 : 0;
+    return *at == index ? at - indices : -1;
+}
+
 /* How a release rounds a node's score; see split.h. */
 enum { SCORE_IN_SINGLE, SCORE_IN_DOUBLE, SCORE_FROM_WEIGHT };
 

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "libm.h"
 #include "random.h"
 
 enum { ROWS_AT_ONCE = 512 };
@@ -37,7 +38,8 @@ static Status order_by_weight(const Growth *growth, Engine *engine, const int32_
     if (!tickets) return OUT_OF_MEMORY;
     for (int32_t i = 0; i < n; i++) {
         float uniform = fminf((float)draw_word(engine) * 0x1p-32f, 1 - 0x1p-24f);
-        tickets[i] = (Ticket){logf(uniform) / fmaxf(growth->feature_weights[columns[i]], 1e-6f), i};
+        float weight = fmaxf(growth->feature_weights[columns[i]], 1e-6f);
+        tickets[i] = (Ticket){log_f(uniform) / weight, i};
     }
     qsort(tickets, n, sizeof *tickets, by_falling_key);
     for (int32_t i = 0; i < n; i++) order[i] = tickets[i].position;

@@ -14,6 +14,10 @@ class InputError(PyportError, ValueError):
     """Data, settings or a stored file that cannot be used."""
 
 
+class NotPortedError(InputError):
+    """R takes this input, but pyport cannot give R's answer for it."""
+
+
 class MissingComponentError(PyportError, ImportError):
     """An optional package or the R environment is not available."""
 

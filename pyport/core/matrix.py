@@ -1,8 +1,10 @@
 """A sparse matrix as the core reads it."""
 
 import ctypes
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 
@@ -17,7 +19,11 @@ class CoreMatrix(ctypes.Structure):
         ("values", ctypes.c_void_p),
     )
 
-    def __init__(self, matrix: csr_array) -> None:
+    def __init__(self, matrix: csr_array | NDArray[Any]) -> None:
+        if isinstance(matrix, np.ndarray):  # only prediction takes a dense one
+            self._arrays: tuple[NDArray[Any], ...] = (np.ascontiguousarray(matrix, np.float32),)
+            super().__init__(*matrix.shape, None, None, self._arrays[0].ctypes.data)
+            return
         self._arrays = (
             np.ascontiguousarray(matrix.indptr, np.int64),
             np.ascontiguousarray(matrix.indices, np.int32),

@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Self
 
+import numpy as np
+
+from pyport.core.links import LINKS
 from pyport.trees.nodes import Singles, Trees
 
 Levels = tuple[str, ...] | tuple[int, ...]
@@ -31,8 +35,8 @@ class Ensemble:
         feature_types: xgboost's, where `c` marks a categorical feature.
         levels: What the codes of each categorical feature stand for, by its column, if stored.
         attributes: Free text, such as `best_iteration`.
-        release: The xgboost that wrote the file. Files before 1.0 state none, and have (0, 0, 0).
-            It is `None` if there was no file.
+        release: The xgboost that wrote the file. A binary file states no patch number, and before
+            1.0 it shows only (0,). It is `None` if there was no file.
         base_margin: Where the margins start, if the file says that in place of the base score.
     """
 
@@ -47,7 +51,7 @@ class Ensemble:
     feature_types: tuple[str, ...] | None = None
     levels: Mapping[int, Levels] = field(default_factory=dict)
     attributes: Mapping[str, str] = field(default_factory=dict)
-    release: tuple[int, int, int] | None = None
+    release: tuple[int, ...] | None = None
     base_margin: Singles | None = None
 
     @property
@@ -69,6 +73,15 @@ class Ensemble:
     def trees(self) -> Trees:
         """The trees, of which the linear booster has none."""
         return self.learned if isinstance(self.learned, Trees) else Trees.of()
+
+    @cached_property
+    def start(self) -> Singles:
+        """Where each output's margin starts, if there is no offset."""
+        start = self.base_margin
+        if start is None:
+            start = LINKS[self.objective].margin(self.base_score)
+        # The linear booster starts all its outputs from the first one's.
+        return np.full_like(start, start[0]) if isinstance(self.learned, Linear) else start
 
     def rounds(self, start: int, stop: int) -> Self:
         """With only the trees of these rounds. The linear booster cannot go back, and stays."""

@@ -8,6 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyport.trees.packed import PackedTrees
+
 Integers = NDArray[np.int32]
 Positions = NDArray[np.int64]
 Singles = NDArray[np.float32]
@@ -168,6 +170,15 @@ class Trees:
         """Each node's left and right child, as positions among all the nodes, or `LEAF`."""
         within = np.column_stack([self.left, self.right])
         return np.where(self.is_split[:, None], within + self.starts[self.tree, None], LEAF)
+
+    @cached_property
+    def packed(self) -> PackedTrees:
+        """The form in which the core predicts from these trees."""
+        return PackedTrees(self)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached, since `packed` holds addresses."""
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def levels(self, nodes: Positions | None = None) -> Iterator[Positions]:
         """The roots, or these nodes, then their children, and so on down."""

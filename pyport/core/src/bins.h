@@ -1,0 +1,37 @@
+/* A training matrix with each value replaced by its bin. */
+#ifndef PYPORT_BINS_H
+#define PYPORT_BINS_H
+
+#include "core.h"
+
+enum { NO_BIN = UINT16_MAX };
+
+typedef struct {
+    int32_t block, first_bin, n_bins; /* its bins are numbered on from the block's earlier ones */
+    const float *edges;               /* n_bins + 1 of them */
+    /* Each row's bin, from 0, or NO_BIN. It is NULL for a column that few rows have. */
+    uint16_t *bin_of_row;
+} BinnedColumn;
+
+/* Some adjacent columns, by rows. A block is one thread's share of the work: every sum over a
+ * bin's rows then runs in row order, whatever the number of threads. */
+typedef struct {
+    int32_t first_column, end_column, n_bins;
+    int64_t *starts; /* n_rows + 1 positions in `bins` */
+    int32_t *bins;   /* ascending in each row */
+    float *edges;
+} Block;
+
+typedef struct {
+    int32_t n_rows, n_columns, n_blocks;
+    int64_t n_entries;
+    BinnedColumn *columns;
+    Block *blocks;
+} Bins;
+
+/* Fills `bins`, which starts as zeros and needs `free_bins` even after a failure. */
+Status bin_matrix(const Matrix *matrix, const float *weights, int32_t max_bin, int32_t n_threads,
+                  Bins *bins);
+void free_bins(Bins *bins);
+
+#endif

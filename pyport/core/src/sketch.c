@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "entries.h"
+
 /* A summary is this many times finer than the bins. No count of rows needs more levels. */
 enum { FINENESS = 8, MAX_LEVELS = 64 };
 
@@ -18,7 +20,7 @@ typedef struct {
     int64_t limit; /* the size of a pruned summary; a batch and `merged` hold twice as many */
     int32_t n_levels;
     bool ties_matter;
-    Weighted *batch;
+    Entry *batch;
     Summary merged, pruned, levels[MAX_LEVELS];
 } Sketch;
 
@@ -73,8 +75,8 @@ static void merge(Summary a, Summary b, Summary *to) {
 
 /* Puts the exact summary of the batch's `n` items in `merged`. */
 static void summarise(Sketch *s, int64_t n) {
-    Weighted *items = s->batch;
-    sort_as_gcc(items, n);
+    Entry *items = s->batch;
+    sort_entries(items, n);
     float below = 0;
     s->merged.size = 0;
     for (int64_t i = 0; i < n;) {
@@ -112,7 +114,7 @@ static void take_in(Sketch *s, const float *values, const float *weights, int64_
             carry(s);
             held = 0;
         }
-        s->batch[held++] = (Weighted){values[i], weight};
+        s->batch[held++] = (Entry){.weight = weight, .value = values[i]};
     }
     summarise(s, held);
     for (int32_t level = 0; level < s->n_levels; level++) {
@@ -133,7 +135,7 @@ static Status open_sketch(Sketch *s, int64_t n, int32_t max_bin) {
     } while (s->limit << s->n_levels < n);
     Point *points = malloc((4 + s->n_levels) * s->limit * sizeof *points);
     if (!points) return OUT_OF_MEMORY;
-    s->batch = (Weighted *)points;
+    s->batch = (Entry *)points;
     s->merged = (Summary){points + s->limit, 0};
     s->pruned = (Summary){points + 3 * s->limit, 0};
     for (int32_t level = 0; level < s->n_levels; level++)

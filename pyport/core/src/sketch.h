@@ -4,11 +4,6 @@
 
 #include "core.h"
 
-typedef struct { float value, weight; } Weighted;
-
-/* Sorts by value, and leaves equal values in the order that GCC's `std::sort` does. */
-void sort_as_gcc(Weighted *items, int64_t n);
-
 /* The most bins that a column of `n` values can get. */
 static inline int64_t most_bins(int64_t n, int32_t max_bin) {
     return n < 1 ? 1 : n < max_bin ? n : max_bin;

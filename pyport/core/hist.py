@@ -42,11 +42,11 @@ class HistGrower:
         self._grower = ctypes.c_void_p()
         self.n_threads = n_threads
         self._matrix, self._weights, self._rules = matrix, weights, rules
-        self._growth, self._tree = CoreGrowth(growth, matrix.shape[1]), CoreTree()
+        self.growth, self._tree = CoreGrowth(growth, matrix.shape[1]), CoreTree()
         self._column_engine: Engine | None = None
         sampling = _KEEP_BY_SEED if rules.own_generators else _KEEP_BY_DRAWS
-        self._row_method = _KEEP_ALL if self._growth.subsample == 1 else sampling
-        by_tree_only = self._growth.colsample_bylevel == self._growth.colsample_bynode == 1
+        self._row_method = _KEEP_ALL if self.growth.subsample == 1 else sampling
+        by_tree_only = self.growth.colsample_bylevel == self.growth.colsample_bynode == 1
         self.can_skip = by_tree_only or (rules.own_generators and growth.feature_weights is None)
 
     def __del__(self) -> None:
@@ -75,14 +75,14 @@ class HistGrower:
             self._start_sampler(engine)
         if self._row_method != _KEEP_ALL:
             engine.skip(1 if self._row_method == _KEEP_BY_SEED else 2 * self._matrix.shape[0])
-        if not self._rules.own_generators or self._growth.feature_weights:
+        if not self._rules.own_generators or self.growth.feature_weights:
             self._draw_columns(engine, engine)
 
     def _bin(self) -> None:
         weights = None if self._weights is None else np.ascontiguousarray(self._weights, np.float32)
         check(
             _new_grower(
-                self._growth,
+                self.growth,
                 CoreMatrix(self._matrix),
                 None if weights is None else weights.ctypes.data,
                 self._rules.cache_size,
@@ -101,9 +101,9 @@ class HistGrower:
 
     def _draw_columns(self, column_engine: Engine, engine: Engine) -> None:
         """Make the draws of a sample by tree."""
-        share, n = self._growth.colsample_bytree, ctypes.c_int32(self._growth.n_columns)
+        share, n = self.growth.colsample_bytree, ctypes.c_int32(self.growth.n_columns)
         columns = np.arange(n.value, dtype=np.int32)
-        check(_sample_columns(self._growth, column_engine, engine, share, columns.ctypes.data, n))
+        check(_sample_columns(self.growth, column_engine, engine, share, columns.ctypes.data, n))
 
 
 _ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int32

@@ -28,7 +28,8 @@ static int64_t first_entry(const Matrix *m, int64_t row, int32_t column) {
     if (n == m->n_columns) return start + column;
     if (n == 0 || column == 0) return start;
     if (column == m->n_columns) return start + n;
-    for (; n > 1; n -= n / 2) start += m->columns[start + n / 2] < column ? n / 2 : 0;
+    for (; n > 1; n -= n / 2)
+        if (COIN_TOSS(m->columns[start + n / 2] < column)) start += n / 2;
     return start + (m->columns[start] < column);
 }
 
@@ -74,12 +75,13 @@ static Status sketch_columns(const Binning *job, Block *block, const float *valu
 static inline int32_t bin_of(const BinnedColumn *column, float value) {
     int32_t bin = 0;
     for (int32_t n = column->n_bins; n > 1; n -= n / 2)
-        bin += column->edges[bin + n / 2] <= value ? n / 2 : 0;
+        if (COIN_TOSS(column->edges[bin + n / 2] <= value)) bin += n / 2;
     return bin;
 }
 
 static void fill_rows(const Binning *job, Block *block) {
     const Matrix *m = job->matrix;
+    bool narrow = is_narrow(block);
     int64_t filled = block->starts[0] = 0;
     for (int64_t row = 0; row < m->n_rows; row++) {
         int64_t end = first_entry(m, row, block->end_column);
@@ -87,11 +89,14 @@ static void fill_rows(const Binning *job, Block *block) {
             if (isnan(m->values[i])) continue;
             const BinnedColumn *column = &job->bins->columns[m->columns[i]];
             int32_t bin = bin_of(column, m->values[i]);
-            block->bins[filled++] = column->first_bin + bin;
+            if (narrow) ((uint16_t *)block->bins)[filled++] = (uint16_t)(column->first_bin + bin);
+            else ((int32_t *)block->bins)[filled++] = column->first_bin + bin;
             if (column->bin_of_row) column->bin_of_row[row] = (uint16_t)bin;
         }
         block->starts[row + 1] = filled;
     }
+    void *shrunk = narrow ? realloc(block->bins, (filled + 1) * sizeof(uint16_t)) : NULL;
+    if (shrunk) block->bins = shrunk;
 }
 
 static void bin_block(void *context, int64_t index, int32_t thread) {
@@ -108,7 +113,7 @@ static void bin_block(void *context, int64_t index, int32_t thread) {
     /* The values are sketched where their bins will then be. */
     float *values = malloc((n_entries + 1) * sizeof *values);
     float *weights = job->weights ? malloc((n_entries + 1) * sizeof *weights) : NULL;
-    block->bins = (int32_t *)values;
+    block->bins = values;
     block->starts = malloc((job->matrix->n_rows + 1) * sizeof *block->starts);
     block->edges = n_edges < INT32_MAX ? malloc(n_edges * sizeof *block->edges) : NULL;
     bool done = ends && values && (weights || !job->weights) && block->starts && block->edges;

@@ -18,9 +18,16 @@ typedef struct {
 typedef struct {
     int32_t first_column, end_column, n_bins;
     int64_t *starts; /* n_rows + 1 positions in `bins` */
-    int32_t *bins;   /* ascending in each row */
+    void *bins;      /* ascending in each row; see `bin_at` */
     float *edges;
 } Block;
+
+/* Counting waits for memory, so bins take two bytes where they can. */
+static inline bool is_narrow(const Block *block) { return block->n_bins <= UINT16_MAX; }
+
+static inline int32_t bin_at(const Block *block, bool narrow, int64_t at) {
+    return narrow ? ((const uint16_t *)block->bins)[at] : ((const int32_t *)block->bins)[at];
+}
 
 typedef struct {
     int32_t n_rows, n_columns, n_blocks;

@@ -12,6 +12,13 @@
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
+/* A condition that no processor can predict, and so should not be compiled to a branch. */
+#ifdef __clang__
+#define COIN_TOSS(condition) __builtin_unpredictable(condition)
+#else
+#define COIN_TOSS(condition) (condition)
+#endif
+
 /* The result of a function that allocates. */
 typedef enum { DONE, OUT_OF_MEMORY } Status;
 

@@ -47,13 +47,14 @@ int32_t list_rows(int32_t method, Engine *engine, float share, const Gradient *g
 /* Whether a row goes left, from a search of its entries. */
 static bool goes_left(const Block *block, const BinnedColumn *column, const Split *split,
                       int32_t row) {
-    const int32_t *bin = block->bins + block->starts[row];
-    int64_t n = block->starts[row + 1] - block->starts[row];
-    int32_t end = column->first_bin + column->n_bins;
+    int64_t at = block->starts[row], n = block->starts[row + 1] - at;
     if (n == 0) return split->default_left;
-    for (; n > 1; n -= n / 2) bin += bin[n / 2] < end ? n / 2 : 0;
-    bool present = *bin >= column->first_bin && *bin < end;
-    return present ? *bin < split->first_right : split->default_left;
+    int32_t first = column->first_bin, end = first + column->n_bins;
+    bool narrow = is_narrow(block);
+    for (; n > 1; n -= n / 2)
+        if (COIN_TOSS(bin_at(block, narrow, at + n / 2) < end)) at += n / 2;
+    int32_t bin = bin_at(block, narrow, at);
+    return bin >= first && bin < end ? bin < split->first_right : split->default_left;
 }
 
 void part_span(const Bins *bins, const Split *split, Span span, int32_t *rows, int32_t *spare,

@@ -54,7 +54,8 @@ static void search_part(HistGrower *g, int32_t node, int64_t block) {
 /* The first block wins a tie, as its columns are the lowest. */
 static void choose_split(HistGrower *g, int32_t node) {
     Split *best = &g->buds[node].split;
-    for (int32_t block = 0; block < g->bins.n_blocks; block++)
+    *best = part_of(g, node, 0)->split;
+    for (int32_t block = 1; block < g->bins.n_blocks; block++)
         if (part_of(g, node, block)->split.gain > best->gain) *best = part_of(g, node, block)->split;
 }
 

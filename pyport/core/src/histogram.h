@@ -9,12 +9,14 @@
 #include "bins.h"
 #include "split.h"
 
+enum { NO_COLUMN = -1 };
+
 typedef struct {
     Sums sums;
     int32_t bin, column;
 } Cell;
 
-/* One block's cells, by ascending bin. A further cell, of no column, marks the end. */
+/* One block's cells, by ascending bin. A further cell, of NO_COLUMN, marks the end. */
 typedef struct {
     Cell *cells;
     int32_t size;
@@ -50,7 +52,7 @@ Status take_child(Sums *tally, Histogram *parent, Histogram *child);
 
 void free_histogram(Histogram *histogram);
 
-/* The gain is 0 if no split gains more. */
+/* The gain is LEAST_GAIN if no split gains more. */
 Split best_split(const Growth *growth, const Search *search, Histogram histogram);
 
 #endif

@@ -23,7 +23,7 @@ from benchmarks.harness import (
     show,
 )
 from pyport import read_csv, sparse_model_matrix
-from pyport.verify.session import RSession
+from pyport.rsession import RSession
 
 UNITS = ("s", "MB", "s of user CPU")
 IN_R = """

@@ -16,9 +16,9 @@ import pandas as pd
 
 import pyport
 from benchmarks.harness import Comparison, best_of, parse_arguments, show
-from pyport.verify.environment import pinned_environment
+from pyport.rsession import RSession
+from pyport.rsession.environment import pinned_environment
 from pyport.verify.reference import workflow_in_r
-from pyport.verify.session import RSession
 
 RESULTS = """list(cv = run$cv$evaluation_log$test_mae_mean, predictions = predict(run$bst, run$x),
                   importance = run$importance$Gain, partial_dependence = c(run$curve$means))"""

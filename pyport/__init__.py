@@ -7,6 +7,7 @@ from pyport.errors import (
     AssumptionWarning,
     InputError,
     MissingComponentError,
+    NotPortedError,
     ParityWarning,
     PyportError,
     PyportWarning,
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from pyport.explain import Explainer, shap_values
     from pyport.importing import import_model
     from pyport.rbase.random import RandomStream, set_seed
+    from pyport.rbase.setup import RSetup
     from pyport.reading import ReadOptions, read_csv, read_csv2_base, read_csv_base
     from pyport.workflow import Run, Settings, run
 
@@ -63,10 +65,12 @@ __all__ = [
     "Model",
     "ModelMatrix",
     "ModelMatrixEncoder",
+    "NotPortedError",
     "ParityWarning",
     "PyportError",
     "PyportWarning",
     "RError",
+    "RSetup",
     "RandomStream",
     "ReadOptions",
     "Run",
@@ -93,7 +97,16 @@ __all__ = [
     "xgb_train",
 ]
 
-_MODULES = ("rbase.random", "reading", "design", "boosting", "explain", "workflow", "importing")
+_MODULES = (
+    "rbase.random",
+    "rbase.setup",
+    "reading",
+    "design",
+    "boosting",
+    "explain",
+    "workflow",
+    "importing",
+)
 __getattr__ = lazy_exports(__name__, __all__, *_MODULES)
 
 

@@ -1,9 +1,12 @@
 """What pyport raises and what it warns of."""
 
+import inspect
+import traceback
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from contextvars import ContextVar
+from typing import get_args
 
 
 class PyportError(Exception):
@@ -38,21 +41,46 @@ class ParityWarning(PyportWarning):
     """The result may differ from R's."""
 
 
+# `warnings.catch_warnings` changes the whole process, whereas each thread has its own of these.
+_RECORDS: ContextVar[tuple[list[str], ...]] = ContextVar("records", default=())
+_MUTED: ContextVar[bool] = ContextVar("muted", default=False)
+
+
+def warn(message: str, category: type[PyportWarning] = PyportWarning) -> None:
+    """Issue a warning, at the line of the user's code that led to it."""
+    records = _RECORDS.get()
+    if _MUTED.get() or (records and message in records[0]):
+        return
+    for messages in records:
+        messages.append(message)
+    stack = traceback.walk_stack(inspect.currentframe())
+    packages = (frame.f_globals.get("__name__", "").split(".")[0] for frame, _ in stack)
+    outside = (n for n, name in enumerate(packages, 1) if name not in ("pyport", "contextlib"))
+    warnings.warn(message, category, stacklevel=next(outside, 1))
+
+
 @contextmanager
 def recorded_warnings() -> Iterator[list[str]]:
-    """List the distinct pyport warnings shown inside the block, which are still shown."""
+    """List the distinct warnings that this thread issues inside the block. Each is shown once."""
     messages: list[str] = []
-    with warnings.catch_warnings():
-        # Python shows a warning once per line of code, but every run's report needs its own.
-        warnings.simplefilter("always", PyportWarning, append=True)
-        show = warnings.showwarning
-
-        def record(message: Warning | str, category: type[Warning], *rest: Any, **kw: Any) -> None:
-            if issubclass(category, PyportWarning):
-                if str(message) in messages:
-                    return
-                messages.append(str(message))
-            show(message, category, *rest, **kw)
-
-        warnings.showwarning = record
+    token = _RECORDS.set((*_RECORDS.get(), messages))
+    try:
         yield messages
+    finally:
+        _RECORDS.reset(token)
+
+
+@contextmanager
+def muted_warnings() -> Iterator[None]:
+    """Issue no warning inside the block, whose work is a trial or is done again later."""
+    token = _MUTED.set(True)
+    try:
+        yield
+    finally:
+        _MUTED.reset(token)
+
+
+def check_choice(name: str, value: object, choices: object) -> None:
+    """Refuse a value that is not one of a `Literal` type's."""
+    if value not in get_args(choices):
+        raise InputError(f"unknown {name} {value!r}; use one of {', '.join(get_args(choices))}")

@@ -9,22 +9,17 @@ from pathlib import Path
 import pandas as pd
 
 from pyport.errors import InputError
+from pyport.wording import option
 
 StrPath = str | os.PathLike[str]
 
-# The files that could be taken for input, led by one that only that command writes.
-_RESULTS = {
-    "run": ("cv.csv", "predictions.csv", "importance.csv", "partial_dependence.csv"),
-    "explain": (
-        "explain.json",
-        "partial_dependence.csv",
-        "pairs.csv",
-        "individual.csv",
-        "shap.csv",
-    ),
-    "quantiles": ("held_out.csv", "predictions.csv", "scores.csv"),
-    "tune": ("study.jsonl", "trials.csv"),
-}
+
+def read_bytes(path: StrPath) -> bytes:
+    """A file's contents, or one line that says why they cannot be had."""
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
 
 
 def write_files(contents: Mapping[Path, bytes]) -> None:
@@ -55,20 +50,12 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"cannot write to {folder}: {nearest} is not a folder that you can change")
 
 
-def check_results_folder(folder: Path, command: str, data: Path | None) -> None:
-    """Refuse a folder in which a command would overwrite its data or another command's results."""
-    check_writable(folder)
-    for other, (own_file, *_) in _RESULTS.items():
-        if other != command and (folder / own_file).exists():
-            raise InputError(f"{folder} holds the results of pyport {other}; choose another --out")
-    for name in _RESULTS[command]:
-        check_not_input(folder / name, data)
-
-
 def check_not_input(out: Path, *inputs: Path | None) -> None:
     """Refuse to write over a file that the command reads."""
     if out.exists() and any(path and path.exists() and out.samefile(path) for path in inputs):
-        raise InputError(f"--out would overwrite {out}, which is an input; choose another file")
+        raise InputError(
+            f"{option('out')} would overwrite {out}, which is an input; choose another"
+        )
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:

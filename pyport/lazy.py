@@ -11,7 +11,9 @@ def lazy_exports(package: str, names: Collection[str], *modules: str) -> Callabl
     def find(name: str) -> Any:
         if name in names:
             for module in modules:
-                loaded = importlib.import_module(f"{package}.{module}")
+                loaded = importlib.import_module(
+                    module if module.startswith(".") else f".{module}", package
+                )
                 if hasattr(loaded, name):
                     return getattr(loaded, name)
         raise AttributeError(f"module {package!r} has no attribute {name!r}")

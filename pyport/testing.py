@@ -10,15 +10,16 @@ import xgboost as xgb
 from scipy import sparse
 
 from pyport.boosting import CrossValidation, Dataset, Model, leaf_depths, xgb_importance
-from pyport.boosting.dataset import default_names, stored_entries
+from pyport.boosting.build import build_remedy
+from pyport.boosting.matrices import default_names, stored_entries
 from pyport.design import ModelMatrix
 from pyport.errors import InputError
 from pyport.files import StrPath
 from pyport.rbase.random import RandomStream
+from pyport.stages.comparison import compare
+from pyport.stages.recording import Recording
+from pyport.stages.stage import Parts, Stage
 from pyport.verify import parts as to_parts
-from pyport.verify.comparison import compare
-from pyport.verify.recording import Recording
-from pyport.verify.stages import Parts, Stage
 from pyport.workflow import Run
 
 __all__ = ["Recording", "assert_matches"]
@@ -51,9 +52,10 @@ def assert_matches(recording: Recording | StrPath, stage: str, value: Any) -> No
     if not expected.parts:
         raise InputError(f"the recording has no value for {stage}: {expected.note}")
     value = value.get_booster() if hasattr(value, "get_booster") else value
-    about = _about(value)
+    about = _about(value) | {"build remedy": build_remedy()}
     if isinstance(value, xgb.Booster):
-        value = _model(value, _feature_names(recording, expected))
+        release = recording.about["settings"]["r_xgboost"]
+        value = _model(value, _feature_names(recording, expected), release)
     try:
         offered = _parts(value, expected)
     except (TypeError, ValueError, LookupError, AttributeError) as error:
@@ -163,11 +165,11 @@ def _feature_names(recording: Recording, stage: Stage) -> list[str]:
     return list(recording.inputs[call["data"]["matrix"] - 1].parts["features"]["name"])
 
 
-def _model(booster: xgb.Booster, names: list[str]) -> Model:
+def _model(booster: xgb.Booster, names: list[str], r_xgboost: str) -> Model:
     booster = booster.copy()
     booster.feature_names = booster.feature_types = None
     names = [*names, *default_names(booster.num_features())[len(names) :]]
-    return Model(booster, tuple(names), "3.2")
+    return Model(booster, tuple(names), r_xgboost)
 
 
 def _about(value: Any) -> dict[str, Any]:

@@ -109,12 +109,11 @@ source_matrix <- function(x, missing) {
     x <- data.matrix(x)
   }
   if (is.matrix(x)) {
-    # Before version 2, xgboost takes an integer NA for the number that stands for it.
-    if (old_xgboost() && is.integer(x)) x[is.na(x)] <- -2^31
+    if (release()$integer_na_is_number && is.integer(x)) x[is.na(x)] <- -2^31
     x[which(x == missing)] <- NA
   } else if (!inherits(x, c("dgCMatrix", "dgRMatrix"))) {
     refuse("data of class ", class(x)[1])
-  } else if (!old_xgboost()) {
+  } else if (release()$missing_in_sparse) {
     x@x[which(x@x == missing)] <- NA
   }
   x
@@ -159,7 +158,7 @@ keep_dmatrix <- function(call, result) {
   data <- dataset(source, label = given[["label"]], weight = given$weight,
                   offset = given$base_margin)
   parts <- list(size = size_part(result))
-  if (!old_xgboost() && call$name == "xgb.DMatrix") {
+  if (release()$dmatrix_readable && call$name == "xgb.DMatrix") {
     parts$entries <- matrix_parts(xgboost::xgb.get.DMatrix.data(result))$entries
   }
   if (!is.null(data$labels)) parts$labels <- labels_part(result)
@@ -185,7 +184,7 @@ boosting <- function(call) {
   if (!"seed" %in% c(names(call$given$params), names(call$given))) params$seed <- NULL
   params <- lapply(params, function(value) {
     if (is.factor(value)) value <- as.character(value)
-    if (old_xgboost()) value[[1]] else value
+    if (release()$first_element_only) value[[1]] else value
   })
   metrics <- names(params) == "eval_metric"
   list(params = c(params[!metrics], list(eval_metric = unlist(params[metrics], use.names = FALSE))),
@@ -199,7 +198,7 @@ best_parts <- function(round) if (length(round) > 0) list("best round" = list(ro
 keep_cv <- function(call, result) {
   given <- call$given
   folds <- function(rows) if (!is.null(rows)) input(rows, function(x) list(folds = folds_part(x)))
-  predictions <- if (old_xgboost()) result[["pred"]] else result$cv_predict$pred
+  predictions <- release()$cv_predictions(result)
   c(boosting(call), list(
     kind = "cv", data = dataset(call$frame$data, call$frame$missing, label = given$label),
     nfold = as.integer(call$frame$nfold), folds = folds(given$folds),
@@ -217,10 +216,10 @@ keep_cv <- function(call, result) {
 
 keep_training <- function(call, result) {
   data <- call$frame$data
-  extras <- if (old_xgboost()) result else attributes(result)
+  extras <- release()$results(result)
   kept <- c(boosting(call), list(
     kind = "train", data = dataset(data),
-    evals = lapply(call$frame[[if (old_xgboost()) "watchlist" else "evals"]], dataset)
+    evals = lapply(call$frame[[release()$evals]], dataset)
   ))
   features <- colnames(data)
   if (is.null(features)) features <- paste0("f", seq_len(ncol(data)) - 1L)
@@ -268,11 +267,12 @@ keep_prediction <- function(call, result) {
   if (isTRUE(frame$ntreelimit > 0)) rounds <- frame$ntreelimit
   if (frame$iterationrange[1] != 0) refuse("a range that skips the first rounds")
   by_row <- isTRUE(frame$avoid_transpose) || !is.matrix(result) ||
-    (old_xgboost() && frame$strict_shape)
+    (release()$strict_shape_by_row && frame$strict_shape)
   c(model, list(
     kind = "predict", rounds = rounds, margin = isTRUE(frame$outputmargin),
     dense = is.matrix(newdata) || is.data.frame(newdata),
-    data = dataset(newdata, frame$missing, offset = if (!old_xgboost()) given$base_margin),
+    data = dataset(newdata, frame$missing,
+                   offset = if (release()$predict_takes_offset) given$base_margin),
     parts = list(predictions = outputs_part(matrix(result, nrow(newdata), byrow = by_row)))
   ))
 }

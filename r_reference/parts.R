@@ -1,7 +1,6 @@
 # R's objects as the parts of a stage. pyport/verify/parts.py does the same for the port's.
 # A part is a named list of columns. A column is numbers, or text as its levels and their codes.
-
-old_xgboost <- function() utils::packageVersion("xgboost") < "2"
+# Needs releases.R.
 
 as_text <- function(values) {
   if (is.factor(values)) return(list(levels = levels(values), codes = as.integer(values)))
@@ -69,8 +68,7 @@ tree_table <- function(bst, features) {
   bst <- without_names(bst)
   dump <- xgboost::xgb.dump(bst, with_stats = TRUE)
   if ("bias:" %in% dump[1:2]) return(NULL)
-  trees <- if (old_xgboost()) {
-    # It also takes a model whose leaves are all negative for a linear one, hence an extra tree.
+  trees <- if (release()$needs_positive_leaf) {
     xgboost::xgb.model.dt.tree(text = c(dump, "booster[]", "0:leaf=0,cover=0"),
                                trees = seq_len(sum(startsWith(dump, "booster["))) - 1)
   } else {
@@ -81,7 +79,7 @@ tree_table <- function(bst, features) {
 }
 
 without_names <- function(bst) {
-  if (old_xgboost()) return(bst)
+  if (!release()$names_in_booster) return(bst)
   bst <- xgboost::xgb.copy.Booster(bst)
   for (field in c("feature_name", "feature_type")) xgboost::setinfo(bst, field, NULL)
   bst
@@ -94,7 +92,7 @@ model_parts <- function(bst, trees) {
   list(nodes = list(
     tree = trees$Tree, node = trees$Node, Feature = as_text(trees$Name), Split = trees$Split,
     Yes = node_number(trees$Yes), No = node_number(trees$No), Missing = node_number(trees$Missing),
-    Gain = trees[[if (old_xgboost()) "Quality" else "Gain"]], Cover = trees$Cover
+    Gain = trees[[release()$gain]], Cover = trees$Cover
   ))
 }
 

@@ -1,5 +1,6 @@
 # The workflow as an R user writes it. `settings` has the fields of pyport's Settings, with the
-# parameters in full; `reading` says how the file is laid out. Needs reading.R and encoding.R.
+# parameters in full; `reading` says how the file is laid out.
+# Needs releases.R, reading.R and encoding.R.
 
 library(Matrix)
 library(xgboost)
@@ -43,12 +44,7 @@ run_workflow <- function(path, reading, settings) {
   best <- best_round(cv, settings$maximize)
 
   nrounds <- if (settings$refit_best) best else settings$nrounds
-  bst <- if (packageVersion("xgboost") < "2") {
-    xgboost(params = param, dtrain, nrounds = nrounds, verbose = TRUE)
-  } else {
-    # xgboost() no longer takes a parameter list or an xgb.DMatrix.
-    xgb.train(params = param, dtrain, nrounds = nrounds, verbose = TRUE)
-  }
+  bst <- release()$train(params = param, dtrain, nrounds = nrounds, verbose = TRUE)
   random_seed <- .Random.seed
 
   importance <- xgb.importance(feature_names = colnames(x), model = bst)

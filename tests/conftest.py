@@ -5,7 +5,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from pyport.verify.session import RSession
+from pyport.rsession import RSession
 
 settings.register_profile(
     "quick",

@@ -3,13 +3,12 @@
 import functools
 import platform
 import sys
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import xgboost as xgb
 
-from pyport.errors import ParityWarning
+from pyport.errors import ParityWarning, warn
 
 REMEDY = "pip uninstall -y xgboost xgboost-cpu && pip install xgboost-cpu==3.2.0"
 
@@ -41,14 +40,19 @@ def sampled_columns() -> tuple[int, ...]:
     return tuple(int(tree.split("[f")[1].split("<")[0]) for tree in booster.get_dump())
 
 
+def build_remedy() -> str | None:
+    """The command that mends this installation, if it samples other columns than R."""
+    return None if sampled_columns() == COLUMNS_IN_R else REMEDY
+
+
 def check_build(*, samples_columns: bool) -> None:
     """Warn, with the remedy, if this installation would not match R."""
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):
         problem = "parity with R is verified on Linux x86-64 only; run there for R's exact numbers"
     elif not xgb.__version__.startswith("3.2."):
         problem = f"xgboost {xgb.__version__} may not give R's numbers; run: {REMEDY}"
-    elif samples_columns and sampled_columns() != COLUMNS_IN_R:
+    elif samples_columns and build_remedy():
         problem = f"this xgboost build samples other columns than R does; run: {REMEDY}"
     else:
         return
-    warnings.warn(problem, ParityWarning, stacklevel=2)
+    warn(problem, ParityWarning)

@@ -8,16 +8,17 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyport.boosting.dataset import Dataset, Floats
-from pyport.boosting.folds import Rows, checked_folds, draw_folds, warn_if_unbalanced
+from pyport.boosting.folds import Rows, checked_folds, choose_strata, draw_folds, warn_if_unbalanced
 from pyport.boosting.learner import Metric, Objective, Task
 from pyport.boosting.model import Model
-from pyport.boosting.parameters import Params, check_parameters
+from pyport.boosting.parameters import Params, check_parameters, is_classification
 from pyport.boosting.rounds import Progress, Rounds, Stopping, run_together
-from pyport.boosting.versions import is_classification, r_version
 from pyport.errors import InputError
 from pyport.rbase import summaries
 from pyport.rbase.collation import Collation
 from pyport.rbase.random import RandomStream
+from pyport.rbase.releases import Release
+from pyport.rbase.setup import RSetup, setup_of_call
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,18 +58,17 @@ class CvCall:
         nfold: int | None,
         *,
         rng: RandomStream,
-        r_xgboost: str,
+        r: RSetup,
         metrics: str | Sequence[str],
         stratified: bool | None,
         folds: Sequence[ArrayLike] | None,
         train_folds: Sequence[ArrayLike] | None,
         stopping: Stopping,
-        collation: Collation,
         objective: Objective | None = None,
         custom_metric: Metric | None = None,
     ) -> None:
-        self._version, self._maximize = r_version(r_xgboost), stopping.maximize
-        self._data = data = self._version.dmatrix(data)
+        self._release, self._maximize = r.release, stopping.maximize
+        self._data = data = data.for_training(r.release)
         parameters = check_parameters(params, data, metrics)
         if folds is not None:
             self._folds = checked_folds(folds, len(data))
@@ -76,15 +76,15 @@ class CvCall:
             raise InputError("give nfold, or the folds themselves")
         else:
             named = parameters.text.get("objective")
-            strata = self._version.strata(stratified, named, data.label)
-            self._folds = draw_folds(data.label, nfold, strata, rng, collation)
+            strata = choose_strata(r.release, stratified, named, data.required_label)
+            self._folds = draw_folds(data.required_label, nfold, strata, rng, r.collation)
             if strata == "classes" and is_classification(parameters.objective):
                 warn_if_unbalanced(self._folds, data)
         tasks = []
         for train_rows, test_rows in zip(self._train_rows(train_folds), self._folds, strict=True):
             evals = {"train": data.take(train_rows), "test": data.take(test_rows)}
-            tasks.append(Task(parameters, evals["train"], evals, objective, custom_metric))
-        self.rounds = Rounds("Cross-validation", self._version, tasks, nrounds, stopping, rng)
+            tasks.append(Task(r, parameters, evals["train"], evals, objective, custom_metric))
+        self.rounds = Rounds("Cross-validation", tasks, nrounds, stopping, rng)
 
     def _train_rows(self, supplied: Sequence[ArrayLike] | None) -> list[Rows]:
         folds = self._folds
@@ -99,7 +99,7 @@ class CvCall:
 
     def result(self, *, prediction: bool = False) -> CrossValidation:
         rounds, scores = self.rounds, self.rounds.scores
-        means, spreads = summaries.row_means(scores), self._version.fold_spread(scores)
+        means, spreads = summaries.row_means(scores), _fold_spread(scores, self._release)
         log: dict[str, ArrayLike] = {"iter": np.arange(1, rounds.done + 1)}
         for position, name in enumerate(rounds.names):
             log |= {f"{name}_mean": means[:, position], f"{name}_std": spreads[:, position]}
@@ -116,7 +116,7 @@ class CvCall:
 
     def _out_of_fold(self) -> Floats:
         parts = [
-            Model.from_training(learner, self._version, self.rounds.best_iteration).predict(
+            Model.from_training(learner, self.rounds.best_iteration).predict(
                 learner.task.evals["test"]
             )
             for learner in self.rounds.learners
@@ -127,6 +127,15 @@ class CvCall:
         return predictions
 
 
+def _fold_spread(scores: Floats, release: Release) -> Floats:
+    """The log's `std`, over the last axis."""
+    if release.fold_spread == "sample":
+        return summaries.row_sds(scores)
+    # With equal scores this can round below zero, and then R logs NaN too.
+    with np.errstate(invalid="ignore"):
+        return np.sqrt(summaries.row_means(scores**2) - summaries.row_means(scores) ** 2)
+
+
 def xgb_cv(
     params: Params,
     data: Dataset,
@@ -134,7 +143,7 @@ def xgb_cv(
     nfold: int | None = None,
     *,
     rng: RandomStream,
-    r_xgboost: str = "3.2",
+    r_xgboost: str | None = None,
     metrics: str | Sequence[str] = (),
     stratified: bool | None = None,
     folds: Sequence[ArrayLike] | None = None,
@@ -144,13 +153,14 @@ def xgb_cv(
     custom_metric: Metric | None = None,
     early_stopping_rounds: int | None = None,
     maximize: bool | None = None,
-    collation: Collation = "icu",
+    collation: Collation | None = None,
     progress: Progress | None = None,
 ) -> CrossValidation:
     """R's `xgb.cv`: its folds, its sampling and its log, leaving `rng` where R leaves its stream.
 
     The arguments are R's. `folds` and `train_folds` hold 0-based positions, and `stratified=None`
-    is the version's default. `collation` is R's locale, which orders the strata.
+    is the release's default. The release, and the `collation` that orders the strata, are those of
+    the `RSetup` from which `rng` came, unless they are given.
     """
     call = CvCall(
         params,
@@ -158,13 +168,12 @@ def xgb_cv(
         nrounds,
         nfold,
         rng=rng,
-        r_xgboost=r_xgboost,
+        r=setup_of_call(rng, r_xgboost, collation),
         metrics=metrics,
         stratified=stratified,
         folds=folds,
         train_folds=train_folds,
         stopping=Stopping(early_stopping_rounds, maximize),
-        collation=collation,
         objective=objective,
         custom_metric=custom_metric,
     )

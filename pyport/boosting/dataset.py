@@ -1,26 +1,44 @@
 """What `xgb.DMatrix` holds: a matrix with its labels, weights and offsets."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from pyport.design import Encoding, ModelMatrix, as_factor
-from pyport.errors import InputError
-from pyport.reading import as_numeric, column_kind
+from pyport.boosting.matrices import (
+    Matrix,
+    as_seen,
+    column_names,
+    default_names,
+    stored_entries,
+    without,
+)
+from pyport.design import Encoding, ModelMatrix
+from pyport.design.numeric import numeric_encoding
+from pyport.errors import InputError, NotPortedError, warn
+from pyport.rbase.factors import as_factor
+from pyport.rbase.kinds import as_numeric, column_kind
+from pyport.rbase.releases import Release
+from pyport.rbase.tables import as_table
+from pyport.wording import flag_hint
+
+if TYPE_CHECKING:
+    import xgboost as xgb
 
 Floats = NDArray[np.float64]
-Matrix: TypeAlias = ModelMatrix | sparse.sparray | sparse.spmatrix | NDArray[Any]
+
+ROW_FIELDS = ("label", "weight", "base_margin", "label_lower_bound", "label_upper_bound")
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Rows to train or evaluate on. Make one with `xgb_dmatrix`.
+    """Rows to train, evaluate or predict on. Make one with `xgb_dmatrix`.
 
     xgboost sees the matrix's stored entries, and takes the rest for missing. The vectors are
     rounded to single precision, as `getinfo` returns them in R.
@@ -28,107 +46,154 @@ class Dataset:
 
     matrix: sparse.csr_array
     feature_names: tuple[str, ...]
-    label: Floats
+    label: Floats | None
     weight: Floats | None = None
+    """One for each row, or for each group if there are groups."""
     base_margin: Floats | None = None
     classes: tuple[str, ...] | None = None
     encoding: Encoding | None = None
+    group: NDArray[np.int64] | None = None
+    """For ranking, the number of rows in each successive group."""
+    label_lower_bound: Floats | None = None
+    label_upper_bound: Floats | None = None
+    feature_weights: Floats | None = None
+    sparse_missing: float = math.nan
+    """The `missing` that came with a sparse matrix, which only some releases apply."""
 
     def __len__(self) -> int:
-        return len(self.label)
+        return int(self.matrix.shape[0])
+
+    @property
+    def required_label(self) -> Floats:
+        if self.label is None:
+            raise InputError("these rows have no label; pass one to xgb_dmatrix")
+        return self.label
 
     @cached_property
     def targets(self) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The labels and the weights, which are 1 by default, in single precision."""
         weight = np.ones(len(self)) if self.weight is None else self.weight
-        return self.label.astype(np.float32), weight.astype(np.float32)
+        return self.required_label.astype(np.float32), weight.astype(np.float32)
 
     def take(self, rows: ArrayLike) -> Self:
         """The rows at these 0-based positions, in this order."""
+        if self.group is not None:
+            raise NotPortedError(
+                "rows in groups cannot be taken apart; make a Dataset of each part"
+            )
         rows = np.asarray(rows)
-        return replace(
-            self,
-            matrix=self.matrix[rows],
-            label=self.label[rows],
-            weight=None if self.weight is None else self.weight[rows],
-            base_margin=None if self.base_margin is None else self.base_margin[rows],
-        )
+        vectors = {name: getattr(self, name) for name in ROW_FIELDS}
+        taken = {name: vector[rows] for name, vector in vectors.items() if vector is not None}
+        return replace(self, matrix=self.matrix[rows], **taken)
 
-    def to_xgboost(self) -> xgb.DMatrix:
+    def matrix_in(self, release: Release) -> sparse.csr_array:
+        """The entries that a release's `xgb.DMatrix` holds."""
+        missing = self.sparse_missing if release.missing_in_sparse else math.nan
+        return as_seen(without(self.matrix, missing), self.encoding, release)
+
+    def for_training(self, release: Release) -> Self:
+        """The rows as a release reads them. It is the same object unless that differs."""
+        if as_seen(self.matrix, self.encoding, release) is not self.matrix:
+            warn(
+                f"R xgboost {release.name} takes NA in a matrix of integers for the number "
+                f"{release.integer_na:.0f}, and so does this model; to have it missing, make the "
+                f"columns doubles{flag_hint('reader', 'readr')}"
+            )
+        matrix = self.matrix_in(release)
+        return self if matrix is self.matrix else replace(self, matrix=matrix)
+
+    def to_xgboost(self) -> "xgb.DMatrix":
         """The same rows as xgboost's own type."""
-        return xgb.DMatrix(
-            self.matrix, self.label, weight=self.weight, base_margin=self.base_margin, nthread=1
-        )
+        import xgboost as xgb
+
+        fields = {name: getattr(self, name) for name in (*ROW_FIELDS, "group", "feature_weights")}
+        return xgb.DMatrix(self.matrix, nthread=1, **fields)
 
 
 def xgb_dmatrix(
     data: Matrix,
-    label: ArrayLike,
+    label: ArrayLike | None = None,
     *,
     weight: ArrayLike | None = None,
     base_margin: ArrayLike | None = None,
     feature_names: list[str] | tuple[str, ...] | None = None,
+    missing: float = math.nan,
+    group: ArrayLike | None = None,
+    label_lower_bound: ArrayLike | None = None,
+    label_upper_bound: ArrayLike | None = None,
+    feature_weights: ArrayLike | None = None,
 ) -> Dataset:
     """R's `xgb.DMatrix`.
 
+    A table of numbers (pandas, polars or Arrow) is R's `as.matrix` of it, and keeps its names.
     As in R, a zero is a value in a dense array, whereas an entry that a sparse matrix leaves
     out is missing. Text, logical or categorical labels become classes in R's level order. With
     a `ModelMatrix` that dropped rows, the vectors may be as long as the table or as the matrix.
     """
+    table = as_table(data)
+    data = data if table is None else table
     matrix = stored_entries(data)
     n_rows, n_features = matrix.shape
     if n_rows == 0 or n_features == 0:
         raise InputError(f"cannot train on a matrix of {n_rows} rows and {n_features} columns")
-    encoding = data.encoding if isinstance(data, ModelMatrix) else None
-    if feature_names is None:
-        feature_names = encoding.feature_names if encoding else default_names(n_features)
-    if len(feature_names) != n_features:
-        raise InputError(f"{len(feature_names)} feature names for {n_features} columns")
+    names = column_names(data) if feature_names is None else tuple(map(str, feature_names))
+    if names is not None and len(names) != n_features:
+        raise InputError(f"{len(names)} feature names for {n_features} columns")
+    is_sparse = not data.encoding.dense if isinstance(data, ModelMatrix) else sparse.issparse(data)
 
-    def per_row(values: ArrayLike, name: str) -> Floats:
+    def per_row(values: ArrayLike | None, name: str, *, finite: bool = True) -> Floats | None:
+        if values is None:
+            return None
         vector = single_precision(values, name)
-        if isinstance(data, ModelMatrix) and n_rows < len(vector) > data.rows[-1]:
-            vector = vector[data.rows]
-        return checked_rows(vector, name, n_rows)
+        vector = data.kept(vector) if isinstance(data, ModelMatrix) else vector
+        checked_rows(vector if finite else np.where(np.isinf(vector), 0, vector), name, n_rows)
+        return vector
 
-    codes, classes = _class_codes(label)
-    weights = None if weight is None else per_row(weight, "weight")
-    if weights is not None and ((weights < 0).any() or not weights.any()):
-        raise InputError("weights must not be negative, nor all zero")
+    codes, classes = (None, None) if label is None else _class_codes(label)
+    sizes = None if group is None else _group_sizes(group, n_rows)
+    if sizes is None:
+        weight = per_row(weight, "weight")
     return Dataset(
-        matrix,
-        tuple(feature_names),
+        matrix if is_sparse else without(matrix, missing),
+        names or default_names(n_features),
         per_row(codes, "label"),
-        weights,
-        None if base_margin is None else per_row(base_margin, "offset"),
+        _weights(weight, "weight", n_rows if sizes is None else len(sizes)),
+        per_row(base_margin, "offset"),
         classes,
-        encoding,
+        _encoding(data, names),
+        sizes,
+        per_row(label_lower_bound, "lower bound", finite=False),
+        per_row(label_upper_bound, "upper bound", finite=False),
+        _weights(feature_weights, "feature weight", n_features),
+        missing if is_sparse else math.nan,
     )
 
 
-def default_names(n_features: int) -> tuple[str, ...]:
-    """What xgboost calls columns that have no names."""
-    return tuple(f"f{column}" for column in range(n_features))
-
-
-def stored_entries(data: Matrix) -> sparse.csr_array:
-    """Any matrix as one whose stored entries are what xgboost is to see."""
+def _encoding(data: Matrix, names: Sequence[str] | None) -> Encoding | None:
+    """What gives a table of new rows the same columns."""
     if isinstance(data, ModelMatrix):
-        matrix = data.matrix
-    elif sparse.issparse(data):
-        matrix = sparse.csr_array(data, dtype=np.float64).sorted_indices()
-    else:
-        try:
-            dense = np.asarray(data, dtype=np.float64)
-            matrix = sparse.csr_array(np.ones(dense.shape, dtype=bool), dtype=np.float64)
-        except (TypeError, ValueError) as error:
-            raise InputError("not a numeric matrix; encode the table first") from error
-        matrix.data = dense.ravel()
-    if matrix.ndim != 2:
-        raise InputError("a matrix needs two dimensions")
-    if (np.abs(matrix.data) > np.finfo(np.float32).max).any():
-        raise InputError("the matrix has values that are infinite in single precision; remove them")
-    return matrix
+        return data.encoding
+    if names is None or len(set(names)) < len(names) or sparse.issparse(data):
+        return None
+    return numeric_encoding(names, data if isinstance(data, pd.DataFrame) else None)
+
+
+def _weights(values: ArrayLike | None, name: str, count: int) -> Floats | None:
+    if values is None:
+        return None
+    weights = single_precision(values, name)
+    if weights.size != count:
+        raise InputError(f"the {name} has {weights.size} values, where {count} are needed")
+    if not (np.isfinite(weights) & (weights >= 0)).all() or not weights.any():
+        raise InputError(f"{name}s must not be negative, nor all zero, nor missing")
+    return weights.ravel()
+
+
+def _group_sizes(group: ArrayLike, n_rows: int) -> NDArray[np.int64]:
+    sizes = single_precision(group, "group").ravel()
+    if sizes.sum() != n_rows or not ((sizes >= 1) & (sizes % 1 == 0)).all():
+        raise InputError(f"group must be the groups' sizes, which add up to the {n_rows} rows")
+    return sizes.astype(np.int64)
 
 
 def single_precision(values: ArrayLike, name: str) -> Floats:

@@ -1,23 +1,36 @@
 """The folds of `xgb.cv`."""
 
-import warnings
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pyport.boosting.dataset import Dataset, Floats
-from pyport.boosting.versions import Strata
-from pyport.errors import InputError, PyportWarning
+from pyport.boosting.parameters import is_classification
+from pyport.errors import InputError, warn
 from pyport.rbase import summaries
 from pyport.rbase.collation import Collation, sort_text
 from pyport.rbase.cut import cut
 from pyport.rbase.printing import as_character
 from pyport.rbase.random import RandomStream
+from pyport.rbase.releases import Release
 
 Rows = NDArray[np.int64]
+Strata = Literal["none", "classes", "quantiles"]
 
 MAX_FOLDS = 1000
+
+
+def choose_strata(
+    release: Release, stratified: bool | None, objective: str | None, label: Floats
+) -> Strata:
+    """How `xgb.cv` groups the labels, given the objective that the script names, if any."""
+    if stratified is False or (objective is None and not release.stratifies_always):
+        return "none"
+    if len(np.unique(label)) <= 5 if objective is None else is_classification(objective):
+        return "classes"
+    return "quantiles" if stratified or release.stratifies_always else "none"
 
 
 def draw_folds(
@@ -74,16 +87,14 @@ def checked_folds(folds: Sequence[ArrayLike], n_rows: int) -> list[Rows]:
 
 def warn_if_unbalanced(folds: Sequence[Rows], data: Dataset) -> None:
     """Name the class that R's folds spread worst, if that is far from even."""
-    values, codes = np.unique(data.label, return_inverse=True)
+    values, codes = np.unique(data.required_label, return_inverse=True)
     counts = np.array([np.bincount(codes[rows], minlength=len(values)) for rows in folds]).T
     gaps = np.ptp(counts, axis=1)
     unevenness = np.where(gaps > 1, gaps / counts.mean(axis=1), 0)
     worst = int(unevenness.argmax())
     if unevenness[worst] > 0.1:
         name = data.classes[int(values[worst])] if data.classes else f"{values[worst]:g}"
-        warnings.warn(
+        warn(
             f"R's stratified folds are unbalanced: they hold {', '.join(map(str, counts[worst]))} "
-            f"rows of class {name}; supply your own folds for an even split",
-            PyportWarning,
-            stacklevel=2,
+            f"rows of class {name}; supply your own folds for an even split"
         )

@@ -5,9 +5,10 @@ import pandas as pd
 
 from pyport.boosting.ckmeans import ckmeans
 from pyport.boosting.model import Model
-from pyport.boosting.versions import r_version
-from pyport.errors import InputError
+from pyport.errors import InputError, ParityWarning, warn
 from pyport.rbase import summaries
+from pyport.rbase.releases import DEFAULT_RELEASE, find_release
+from pyport.wording import option
 
 _MEASURES = {"Gain": "total_gain", "Cover": "total_cover", "Frequency": "weight"}
 
@@ -31,19 +32,34 @@ def importance_clusters(
     *,
     top_n: int | None = 20,
     n_clusters: tuple[int, int] = (1, 2),
-    r_xgboost: str = "3.2",
+    r_xgboost: str | None = None,
 ) -> pd.DataFrame:
     """The bars of `xgb.ggplot.importance`: `Feature`, `Importance` and `Cluster`.
 
     The number of clusters is chosen within `n_clusters`, and larger values get higher labels.
+    The release matters only if features share a name.
     """
     if not 1 <= min(n_clusters) <= max(n_clusters) or (top_n is not None and top_n < 1):
         raise InputError("n_clusters and top_n must be 1 or more")
     measure = "Gain" if "Gain" in importance else "Weight"
-    totals = r_version(r_xgboost).add_up_namesakes(importance.set_index("Feature")[measure])
+    totals = _summed_by_name(importance.set_index("Feature")[measure], r_xgboost)
     bars = totals.sort_values(key=np.abs, ascending=False, kind="stable").iloc[:top_n]
     clusters = ckmeans(bars.to_numpy(), min(n_clusters), max(n_clusters))
     return pd.DataFrame({"Feature": bars.index, "Importance": bars.to_numpy(), "Cluster": clusters})
+
+
+def _summed_by_name(values: pd.Series, r_xgboost: str | None) -> pd.Series:
+    release = find_release(r_xgboost or DEFAULT_RELEASE)
+    if r_xgboost is None and not values.index.is_unique:
+        warn(
+            f"features share a name, and are summed as in R xgboost {release.name}; "
+            f"pass {option('r_xgboost')} to say which release to follow",
+            ParityWarning,
+        )
+    by_name = values.groupby(level=0, sort=False)
+    if release.merges_repeated_features:
+        return by_name.agg(lambda same: same.to_numpy().cumsum()[-1])
+    return by_name.transform(lambda same: summaries.total(same.to_numpy()))
 
 
 def _scores(model: Model, measure: str) -> dict[int, float | list[float]]:

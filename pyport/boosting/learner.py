@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyport.boosting.dataset import Dataset, Floats
 from pyport.boosting.parameters import Parameters
 from pyport.errors import InputError
+from pyport.rbase.setup import RSetup
 
 Objective = Callable[[Floats, Dataset], tuple[ArrayLike, ArrayLike]]
 """Margins (a column per class, if several) and their rows, to the gradient and the hessian."""
@@ -29,6 +30,7 @@ Scores = dict[str, float]
 class Task:
     """What one booster is trained and evaluated on."""
 
+    r: RSetup
     parameters: Parameters
     train: Dataset
     evals: Mapping[str, Dataset]

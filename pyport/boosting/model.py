@@ -1,8 +1,7 @@
 """A trained model, which predicts as R's `predict` does."""
 
 import json
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self, TypeAlias
 
@@ -12,22 +11,27 @@ import xgboost as xgb
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from pyport.boosting.dataset import (
-    Dataset,
-    Floats,
-    Matrix,
-    checked_rows,
-    single_precision,
-    stored_entries,
-)
+from pyport.boosting.dataset import Dataset, Floats, checked_rows, single_precision
 from pyport.boosting.learner import Learner
+from pyport.boosting.matrices import (
+    Matrix,
+    as_seen,
+    column_names,
+    default_names,
+    in_order,
+    stored_entries,
+    warn_of_other_codes,
+)
 from pyport.boosting.parameters import xgboost_errors
-from pyport.boosting.versions import RXgboost, r_version
 from pyport.design import Encoding, ModelMatrix, Unseen
-from pyport.errors import InputError, PyportWarning
-from pyport.reading import as_numeric, column_kind, find_column
+from pyport.errors import InputError, warn
+from pyport.rbase.columns import find_column
+from pyport.rbase.kinds import as_numeric, column_kind
+from pyport.rbase.releases import Release, find_release
+from pyport.rbase.tables import as_table
+from pyport.wording import quantile_name
 
-NewData: TypeAlias = pd.DataFrame | Dataset | Matrix
+NewData: TypeAlias = Dataset | Matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,19 +56,23 @@ class Model:
     evaluation_log: pd.DataFrame | None = None
 
     @classmethod
-    def from_training(cls, learner: Learner, version: RXgboost, best_iteration: int | None) -> Self:
+    def from_training(cls, learner: Learner, best_iteration: int | None) -> Self:
         data, booster = learner.task.train, learner.booster()
         booster.set_param("nthread", "0")  # prediction does not depend on the thread count
         return cls(
             booster,
             data.feature_names,
-            version.name,
+            learner.task.r.xgboost,
             data.encoding,
             data.classes,
             best_iteration,
             uses_offset=data.base_margin is not None,
             zeros_stored=zeros_stored(data.matrix),
         )
+
+    @property
+    def release(self) -> Release:
+        return find_release(self.r_xgboost)
 
     @cached_property
     def _config(self) -> Any:
@@ -130,7 +138,7 @@ class Model:
         """Whether R would, for the one booster whose rounding depends on that."""
         return (
             self._config["gradient_booster"]["name"] == "dart"
-            and r_version(self.r_xgboost).predicts_dense_in_place
+            and self.release.predicts_dense_in_place
             and not isinstance(data, Dataset)
             and matrix.nnz == matrix.shape[0] * matrix.shape[1]
         )
@@ -152,29 +160,32 @@ class Model:
             return self.class_names
         if self.objective == "reg:quantileerror":
             levels = json.loads(self._config["objective"]["quantile_loss_param"]["quantile_alpha"])
-            return tuple(f"q{level:g}" for level in np.atleast_1d(levels))
+            return tuple(map(quantile_name, np.atleast_1d(levels).tolist()))
         return ("prediction",)
 
     def inputs(
         self, data: NewData, *, base_margin: ArrayLike | None = None, unseen: Unseen = "error"
     ) -> tuple[sparse.csr_array, Floats | None]:
         """The checked matrix and offsets on which the booster scores `data`."""
-        if isinstance(data, pd.DataFrame):
-            if self.encoding is None:
-                raise InputError(
-                    "this model was trained on a bare matrix, so it needs one to score"
-                )
-            matrix = self.encoding.encode(data, unseen=unseen)
-            if base_margin is None and self.offset_column is not None:
-                base_margin = self._offsets_in(data, self.offset_column)
-        elif isinstance(data, Dataset):
-            matrix = data.matrix
+        names: tuple[str, ...] | None
+        if isinstance(data, Dataset | ModelMatrix):
+            warn_of_other_codes(data.encoding, self.encoding)
+        if isinstance(data, Dataset):
+            data = data if data.encoding else replace(data, encoding=self.encoding)
+            matrix, names = data.matrix_in(self.release), data.feature_names
             base_margin = data.base_margin if base_margin is None else base_margin
         else:
-            matrix = stored_entries(data)
-            self._check_zeros(matrix)
-        self._check_columns(data, matrix.shape[1])
-        matrix = r_version(self.r_xgboost).as_seen(matrix, self.encoding)
+            if (table := as_table(data)) is None:
+                matrix, names = stored_entries(data), column_names(data)
+            else:
+                matrix, names = self._encoded(table, unseen)
+                if base_margin is None and self.offset_column is not None:
+                    base_margin = self._offsets_in(table, self.offset_column)
+            if table is None or self.encoding is None or self.encoding.dense:
+                self._check_zeros(matrix)
+            matrix = as_seen(matrix, self.encoding, self.release)
+        if not (self.encoding and names == self.encoding.feature_names):
+            matrix = in_order(matrix, names, self.feature_names, "this matrix")
         if base_margin is not None:
             offsets = single_precision(base_margin, "offset")
             return matrix, checked_rows(offsets, "offset", matrix.shape[0])
@@ -197,23 +208,23 @@ class Model:
             raise InputError(f"the offset column {name!r} must be numeric")
         return as_numeric(column)
 
-    def _check_columns(self, data: NewData, n_columns: int) -> None:
-        encoding = data.encoding if isinstance(data, ModelMatrix | Dataset) else None
-        renamed = self.encoding and encoding and encoding.feature_names != self.feature_names
-        if renamed or n_columns != len(self.feature_names):
-            raise InputError(
-                f"this matrix's {n_columns} columns are not the model's {len(self.feature_names)}; "
-                "pass the table itself, to be encoded as in training"
-            )
+    def _encoded(
+        self, table: pd.DataFrame, unseen: Unseen
+    ) -> tuple[sparse.csr_array, tuple[str, ...] | None]:
+        """A table's matrix, and the names of its columns."""
+        if self.encoding is not None:
+            return self.encoding.encode(table, unseen=unseen), self.encoding.feature_names
+        names = column_names(table)
+        if names and self.feature_names == default_names(len(self.feature_names)) != names:
+            raise InputError("this model was trained on a bare matrix, so it needs one to score")
+        return stored_entries(table), names
 
     def _check_zeros(self, matrix: sparse.csr_array) -> None:
         if {self.zeros_stored, zeros_stored(matrix)} == {True, False}:
             trained, scored = ("dense", "sparse") if self.zeros_stored else ("sparse", "dense")
-            warnings.warn(
+            warn(
                 f"the model was trained on a {trained} matrix, but this one is {scored}; xgboost "
-                f"takes a dense zero for a value and a sparse one as missing, so pass it {trained}",
-                PyportWarning,
-                stacklevel=4,
+                f"takes a dense zero for a value and a sparse one as missing, so pass it {trained}"
             )
 
 

@@ -10,7 +10,8 @@ import xgboost as xgb
 from pyport.boosting.model import Model
 from pyport.design import Encoding
 from pyport.errors import InputError
-from pyport.files import StrPath, write_files
+from pyport.files import StrPath, read_bytes, write_files
+from pyport.stored import check_version, damage_reported
 
 FORMAT_VERSION = 1
 FILE_NAME = "model.ubj"
@@ -59,10 +60,7 @@ def xgb_load(path: StrPath) -> Model:
     path = Path(path)
     if path.is_dir():
         path /= FILE_NAME
-    try:
-        return model_from_bytes(path.read_bytes(), str(path))
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    return model_from_bytes(read_bytes(path), str(path))
 
 
 def model_from_bytes(contents: bytes, name: str) -> Model:
@@ -78,8 +76,8 @@ def model_from_bytes(contents: bytes, name: str) -> Model:
         )
     booster = xgb.Booster(model_file=bytearray(contents))
     description: dict[str, Any] = json.loads(booster.attr(_ATTRIBUTE) or "{}")
-    if (version := description.get("format_version")) != FORMAT_VERSION:
-        raise InputError(f"{name} has format version {version}; upgrade pyport to read it")
+    with damage_reported(name, "restore it, or train again"):
+        check_version(name, description["format_version"], FORMAT_VERSION)
     best = booster.attr("best_iteration")
     return Model(
         booster,

@@ -13,7 +13,8 @@ import numpy as np
 import xgboost as xgb
 
 from pyport.boosting.dataset import Dataset
-from pyport.errors import InputError
+from pyport.boosting.matrices import default_names
+from pyport.errors import InputError, NotPortedError
 from pyport.rbase.printing import as_character
 
 Params = Mapping[str, Any]
@@ -88,13 +89,17 @@ class Parameters:
         return booster
 
 
+def is_classification(objective: str) -> bool:
+    return objective.startswith(("binary:", "multi:"))
+
+
 def canonical_name(name: str) -> str:
     """The one name for a parameter, of which R takes `max.depth` and `learning_rate` too."""
     spelt = name.replace(".", "_")
     if spelt not in _KNOWN:
         near = difflib.get_close_matches(spelt.lower(), _KNOWN, n=1)
         remedy = f"did you mean {near[0]}?" if near else "docs/boosting.md lists the parameters"
-        raise InputError(f"unknown parameter {name!r}; {remedy}")
+        raise NotPortedError(f"unknown parameter {name!r}; {remedy}")
     return ALIASES.get(spelt, spelt)
 
 
@@ -113,9 +118,9 @@ def check_parameters(
     if objective == "reg:linear":
         text["objective"] = "reg:squarederror"
     if objective.startswith(("rank:", "survival:aft")):
-        raise InputError(f"objective {objective} needs groups or bounds, which are not ported")
+        raise NotPortedError(f"objective {objective} is not ported")
     _check_labels(objective, data)
-    n_classes = len(data.classes) if data.classes else int(data.label.max()) + 1
+    n_classes = len(data.classes) if data.classes else int(data.required_label.max()) + 1
     if objective.startswith("multi:"):
         text.setdefault("num_class", str(max(n_classes, 2)))
     parameters = Parameters(
@@ -172,6 +177,9 @@ def _as_text(name: str, value: Any, feature_names: Sequence[str]) -> str:
 def monotone_directions(value: Any, feature_names: Sequence[str]) -> list[int]:
     """Monotone constraints, given by position or by feature name, as one direction per column."""
     if isinstance(value, Mapping):
+        unnamed = default_names(len(feature_names))
+        if not value.keys() <= set(feature_names) and value.keys() <= set(unnamed):
+            feature_names = unnamed
         for name in value:
             if name not in feature_names:
                 raise InputError(f"monotone_constraints names {name!r}, which is not a feature")
@@ -189,9 +197,9 @@ def _check_labels(objective: str, data: Dataset) -> None:
             "use multi:softprob"
         )
     for prefix, (rule, holds) in _LABEL_RULES.items():
-        if objective.startswith(prefix) and not (valid := holds(data.label)).all():
+        if objective.startswith(prefix) and not (valid := holds(data.required_label)).all():
             row = int(np.argmin(valid))
             raise InputError(
                 f"{objective} needs labels that are {rule}, "
-                f"but row {row + 1} has {data.label[row]:g}"
+                f"but row {row + 1} has {data.required_label[row]:g}"
             )

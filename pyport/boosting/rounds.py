@@ -8,8 +8,8 @@ boosters would. Where no stand-in exists there is one lane, which is R's order e
 import contextlib
 import itertools
 import os
+import re
 import threading
-import warnings
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
@@ -17,14 +17,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pyport.boosting import engines
 from pyport.boosting.dataset import Floats
+from pyport.boosting.engines import StandIn
 from pyport.boosting.learner import Learner, Scores, Task
 from pyport.boosting.parameters import xgboost_errors
-from pyport.boosting.versions import RXgboost, StandIn
-from pyport.errors import InputError, PyportWarning
+from pyport.errors import InputError, warn
 from pyport.rbase import summaries
 from pyport.rbase.numbers import parse_doubles
 from pyport.rbase.random import RandomStream
+from pyport.wording import option
 
 Progress = Callable[[str, int, int], None]
 """Called with what is being done, the steps done and the steps in all."""
@@ -48,19 +50,19 @@ class Rounds:
     def __init__(
         self,
         title: str,
-        version: RXgboost,
         tasks: Sequence[Task],
         nrounds: int,
         stopping: Stopping,
         rng: RandomStream,
     ) -> None:
         _check(tasks[0], nrounds, stopping)
-        version.check(tasks[0].parameters, len(tasks[0].train))
+        engines.check_supported(tasks[0])
         self.title = title
         self.nrounds = nrounds
         self.best_iteration: int | None = None
         self.names: list[str] = []
-        self._version, self._tasks, self._stopping, self._rng = version, tasks, stopping, rng
+        self._tasks, self._stopping, self._rng = tasks, stopping, rng
+        self._release = tasks[0].r.release
         self._scores: list[Floats] = []
         self._best_score = np.inf
         self._learners: dict[int, Learner] = {}
@@ -86,7 +88,7 @@ class Rounds:
 
         The script's next call can then run alongside this one.
         """
-        if not self._version.samples_from_r:
+        if not self._release.samples_from_r:
             return not self._has_user_code()
         rng = self._rng
         stand_ins = self._stand_ins(rng)
@@ -105,7 +107,7 @@ class Rounds:
     def _stand_ins(self, rng: RandomStream) -> list[StandIn] | None:
         if self._has_user_code():
             return None
-        stand_ins = [self._version.stand_in(task, rng) for task in self._tasks]
+        stand_ins = [engines.stand_in(task, rng) for task in self._tasks]
         return [stand_in for stand_in in stand_ins if stand_in] or None
 
     def _open(self, stack: contextlib.ExitStack) -> None:
@@ -120,7 +122,7 @@ class Rounds:
             if n_lanes > 1:
                 turns.update(enumerate(self._stand_ins(rng) or []))
             for position in range(lane, n_tasks, n_lanes):
-                learner = self._version.learner(self._tasks[position], rng)
+                learner = engines.new_learner(self._tasks[position], rng)
                 turns[position] = self._learners[position] = learner
             # A new thread has a new xgboost engine, which no other work in the process can move.
             self._lanes.append((stack.enter_context(ThreadPoolExecutor(1)), list(turns.values())))
@@ -175,13 +177,11 @@ class Rounds:
             raise InputError(f"cannot stop early on {name}, which is NaN; choose another metric")
         maximize = self._stopping.maximize
         if maximize is None:
-            maximize = bool(self._version.maximized.search(name))
+            maximize = bool(re.search(self._release.maximized, name))
             if maximize and name.endswith("_mape") and self.done == 1:
-                warnings.warn(
+                warn(
                     "R takes mape for map and stops early at its worst round; pass "
-                    "maximize=False (--minimize) for the best",
-                    PyportWarning,
-                    stacklevel=2,
+                    f"{option('maximize', False)} for the best"
                 )
         loss = -score if maximize else score
         if self.best_iteration is None or loss < self._best_score:

@@ -1,7 +1,6 @@
 """R's `xgb.train`, which is also what `xgboost(params = ...)` calls in 1.7."""
 
 import dataclasses
-import warnings
 from collections.abc import Mapping
 
 import numpy as np
@@ -9,12 +8,13 @@ import pandas as pd
 
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Metric, Objective, Task
+from pyport.boosting.matrices import in_order, warn_of_other_codes
 from pyport.boosting.model import Model
 from pyport.boosting.parameters import Params, check_parameters
 from pyport.boosting.rounds import Progress, Rounds, Stopping, run_together
-from pyport.boosting.versions import r_version
-from pyport.errors import InputError, PyportWarning
-from pyport.rbase.random import RandomStream
+from pyport.errors import InputError, warn
+from pyport.rbase.random import INTEGER_MAX, RandomStream
+from pyport.rbase.setup import RSetup, setup_of_call
 
 
 class TrainCall:
@@ -27,7 +27,7 @@ class TrainCall:
         nrounds: int,
         *,
         rng: RandomStream,
-        r_xgboost: str,
+        r: RSetup,
         evals: Mapping[str, Dataset],
         stopping: Stopping,
         objective: Objective | None = None,
@@ -35,22 +35,25 @@ class TrainCall:
     ) -> None:
         for name, other in evals.items():
             _check_comparable(name, other, data)
-        self._version = r_version(r_xgboost)
-        parameters = self._version.seeded(check_parameters(params, data), rng)
-        seen = {rows: self._version.dmatrix(rows) for rows in {data, *evals.values()}}
+        parameters = check_parameters(params, data)
+        seen = {data: data.for_training(r.release)}
+        for name, other in evals.items():
+            if other not in seen:
+                seen[other] = _with_columns_of(data, other.for_training(r.release), name)
+        if r.release.draws_seed and "seed" not in parameters.text:
+            seed = {"seed": str(rng.sample(INTEGER_MAX, 1)[0])}
+            parameters = dataclasses.replace(parameters, text={**parameters.text, **seed})
         evals = {name: seen[rows] for name, rows in evals.items()}
-        task = Task(parameters, seen[data], evals, objective, custom_metric)
-        self.rounds = Rounds("Training", self._version, [task], nrounds, stopping, rng)
+        task = Task(r, parameters, seen[data], evals, objective, custom_metric)
+        self.rounds = Rounds("Training", [task], nrounds, stopping, rng)
 
     def result(self) -> Model:
         rounds = self.rounds
-        model = Model.from_training(rounds.learners[0], self._version, rounds.best_iteration)
+        model = Model.from_training(rounds.learners[0], rounds.best_iteration)
         if not model.is_linear and not model.booster.get_score():
-            warnings.warn(
+            warn(
                 "no tree has a split, so the features do not affect the predictions; lower gamma "
-                "or min_child_weight, or start from a nearer base_score",
-                PyportWarning,
-                stacklevel=3,
+                "or min_child_weight, or start from a nearer base_score"
             )
         if not rounds.names:
             return model
@@ -65,7 +68,7 @@ def xgb_train(
     nrounds: int,
     *,
     rng: RandomStream,
-    r_xgboost: str = "3.2",
+    r_xgboost: str | None = None,
     evals: Mapping[str, Dataset] | None = None,
     objective: Objective | None = None,
     custom_metric: Metric | None = None,
@@ -76,14 +79,15 @@ def xgb_train(
     """R's `xgb.train`: its trees and its log, leaving `rng` where R leaves its stream.
 
     The arguments are R's; `evals` is 1.7's `watchlist`, `objective` its `obj` and `custom_metric`
-    its `feval`. Early stopping watches the last metric on the last of `evals`.
+    its `feval`. Early stopping watches the last metric on the last of `evals`. The release is
+    that of the `RSetup` from which `rng` came, unless `r_xgboost` names another.
     """
     call = TrainCall(
         params,
         data,
         nrounds,
         rng=rng,
-        r_xgboost=r_xgboost,
+        r=setup_of_call(rng, r_xgboost),
         evals=evals or {},
         stopping=Stopping(early_stopping_rounds, maximize),
         objective=objective,
@@ -93,14 +97,23 @@ def xgb_train(
     return call.result()
 
 
-def _check_comparable(name: str, other: Dataset, train: Dataset) -> None:
-    if not name or any(character.isspace() for character in name):
-        raise InputError(f"the name {name!r} of an evaluation set must be one word")
-    if other.feature_names != train.feature_names:
+def _with_columns_of(train: Dataset, other: Dataset, name: str) -> Dataset:
+    warn_of_other_codes(other.encoding, train.encoding)
+    try:
+        matrix = in_order(other.matrix, other.feature_names, train.feature_names, "it")
+    except InputError as error:
         raise InputError(
             f"evaluation set {name!r} has other columns than the training data; encode the whole "
             "table once and split it with Dataset.take"
-        )
+        ) from error
+    return dataclasses.replace(other, matrix=matrix, feature_names=train.feature_names)
+
+
+def _check_comparable(name: str, other: Dataset, train: Dataset) -> None:
+    if not name or any(character.isspace() for character in name):
+        raise InputError(f"the name {name!r} of an evaluation set must be one word")
+    if other.label is None and train.label is not None:
+        raise InputError(f"evaluation set {name!r} has no label; pass one to xgb_dmatrix")
     if other.classes != train.classes:
         raise InputError(
             f"evaluation set {name!r} has classes {other.classes}, not {train.classes}; "

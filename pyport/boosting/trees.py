@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from pyport.boosting.model import Model
-from pyport.boosting.versions import r_version
 from pyport.errors import InputError
 from pyport.rbase.numbers import parse_doubles
 
@@ -42,7 +41,7 @@ def xgb_model_dt_tree(model: Model, *, n_trees: int | None = None) -> pd.DataFra
             "Yes": _node_numbers(yes),
             "No": _node_numbers(no),
             "Missing": _node_numbers(missing),
-            r_version(model.r_xgboost).gain_column: parse_doubles(gain),
+            model.release.gain_column: parse_doubles(gain),
             "Cover": parse_doubles(cover),
             "Depth": np.fromiter(map(len, indent), np.int64) + 1,
         }
@@ -55,9 +54,7 @@ def leaf_depths(model: Model) -> pd.DataFrame:
 
     As in R, the root counts towards the depth, and a tree without a split is left out.
     """
-    nodes = xgb_model_dt_tree(model).rename(
-        columns={r_version(model.r_xgboost).gain_column: "Weight"}
-    )
+    nodes = xgb_model_dt_tree(model).rename(columns={model.release.gain_column: "Weight"})
     leaves = nodes[nodes["Yes"].isna() & (nodes["Depth"] > 1)]
     return leaves[["Tree", "Node", "Depth", "Cover", "Weight"]].reset_index(drop=True)
 

@@ -11,6 +11,7 @@ from pyport import __version__
 from pyport.cli import explain, import_, predict, quantiles, run, tune, verify
 from pyport.cli.console import say, show_warning
 from pyport.errors import PyportError
+from pyport.wording import options_as_flags
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -28,7 +29,7 @@ for _module in (run, predict, verify, import_, explain, quantiles, tune):
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command, and end with one line, not a traceback, if it cannot be done."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), options_as_flags():
         warnings.showwarning = show_warning
         try:
             sys.exit(cli.main(arguments, prog_name="pyport", standalone_mode=False) or 0)

@@ -79,8 +79,9 @@ def command(model: Path, data: Path, out: Path, read: ReadOptions, **asked: Any)
     six most important are explained.
     """
     from pyport.boosting import xgb_load
-    from pyport.files import check_results_folder, sha256
+    from pyport.files import sha256
     from pyport.report.explain_files import Explanation, write_explanation
+    from pyport.results import check_results_folder
 
     check_results_folder(out, "explain", data)
     asked["individual"] |= asked["centred"]

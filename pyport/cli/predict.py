@@ -52,10 +52,12 @@ def command(model: Path, data: Path, out: Path, unseen: Unseen, read: ReadOption
 
 
 def _model_in(folder: Path) -> Path:
+    from pyport.results import command_behind
+
     found = [folder / name for name in _MODEL_FILES if (folder / name).exists()]
     if len(found) > 1:
         raise InputError(f"{folder} holds both {' and '.join(_MODEL_FILES)}; name one of the files")
-    if not found and (folder / "held_out.csv").exists():
+    if not found and command_behind(folder) == "quantiles":
         raise InputError(
             f"{folder} has no model.zip, and the sklearn engine saves none; use another engine"
         )

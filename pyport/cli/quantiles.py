@@ -12,9 +12,10 @@ from pyport.cli.encode_options import encode_options
 from pyport.cli.read_options import read_options
 from pyport.cli.workflow_options import _parse_params, data_argument, out_folder_option
 from pyport.errors import InputError
+from pyport.wording import counted
 
 if TYPE_CHECKING:
-    from pyport.quantile.study import Study
+    from pyport.quantile.study import QuantileStudy
 
 _ENGINES = ("blend", "xgboost", "lightgbm", "sklearn", "torch", "tensorflow")
 
@@ -116,9 +117,9 @@ def _by_engine(params: dict[str, Any], engines: list[str]) -> dict[str, dict[str
     return grouped
 
 
-def _summary(study: Study, out: Path) -> dict[str, str]:
+def _summary(study: QuantileStudy, out: Path) -> dict[str, str]:
     from pyport.quantile.model_file import FILE_NAME
-    from pyport.report.page import counted, readable
+    from pyport.report.page import readable
 
     prepared, scores = study.prepared, study.scores
     lines = {

@@ -23,8 +23,8 @@ def command(data: Path | None, out: Path, settings: Settings) -> None:
 
     DATA is a CSV file; without it, the bundled Ames table is used.
     """
-    from pyport.files import check_results_folder
     from pyport.report import write_run
+    from pyport.results import check_results_folder
     from pyport.workflow import run
 
     check_results_folder(out, "run", data)

@@ -101,7 +101,7 @@ def _check_outputs(
     record: Path | None, golden: Path | None, source: Path | None, reports: list[Path]
 ) -> None:
     from pyport.files import check_writable
-    from pyport.verify.recording import ARRAYS, MANIFEST, check_replaceable
+    from pyport.stages.recording import ARRAYS, MANIFEST, check_replaceable
 
     taken = {source.resolve()} if source else set()
     if folder := record or golden:

@@ -12,6 +12,7 @@ import click
 
 from pyport.cli.encode_options import encode_options
 from pyport.cli.read_options import read_options
+from pyport.rbase.releases import DEFAULT_RELEASE, RELEASES
 
 data_argument = click.argument("data", type=click.Path(path_type=Path), required=False)
 out_folder_option = click.option(
@@ -23,8 +24,8 @@ out_folder_option = click.option(
 )
 r_xgboost_option = click.option(
     "--r-xgboost",
-    type=click.Choice(["3.2", "1.7"]),
-    default="3.2",
+    type=click.Choice([release.name for release in reversed(RELEASES)]),
+    default=DEFAULT_RELEASE,
     show_default=True,
     help="The version of R's xgboost package.",
 )

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING
 
 from pyport.design.encoding import Encoding
-from pyport.design.factors import as_factor
 from pyport.design.formula import formula_for_r, formula_response
 from pyport.design.matrices import (
     ModelMatrix,
@@ -15,6 +14,7 @@ from pyport.design.matrices import (
 from pyport.design.options import EncodeOptions, Unseen
 from pyport.design.terms import Column
 from pyport.lazy import lazy_exports
+from pyport.rbase.factors import as_factor
 
 if TYPE_CHECKING:
     from pyport.design.transformer import ModelMatrixEncoder

@@ -1,6 +1,5 @@
 """R's choice, for each factor in each term, between contrasts and a column for every level."""
 
-import warnings
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -8,7 +7,8 @@ from dataclasses import replace
 from pyport.design.formula import Formula
 from pyport.design.options import Encoder
 from pyport.design.terms import Coding, Column, Part, Term, term_label
-from pyport.errors import InputError, ParityWarning
+from pyport.errors import InputError, ParityWarning, warn
+from pyport.wording import option
 
 
 def coded_terms(
@@ -86,11 +86,10 @@ def _warn_where_matrix_fails(terms: tuple[Term, ...]) -> None:
         several = [part.coding == "polynomial" and part.width > 1 for part in term]
         number = [part.coding == "value" for part in term]
         if any(number[i] and any(several[: max(i, 1) + 1]) for i in range(len(term))):
-            warnings.warn(
+            warn(
                 f"R's sparse.model.matrix gives arbitrary values for {term_label(term)!r}, a "
                 "number times an ordered factor; pyport gives the products. To match R, use "
-                "--encoder model.matrix on both sides",
+                f"{option('encoder', 'model.matrix')} on both sides",
                 ParityWarning,
-                stacklevel=2,
             )
             return

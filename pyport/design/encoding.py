@@ -10,9 +10,11 @@ from scipy.sparse import csr_array
 from pyport.design import storage
 from pyport.design.assembly import assemble
 from pyport.design.inputs import column_values
-from pyport.design.options import Unseen, check_choice
+from pyport.design.options import Unseen
 from pyport.design.terms import Column, Term, term_names, term_width
-from pyport.reading import Kind, Reader
+from pyport.errors import check_choice
+from pyport.rbase.kinds import Kind
+from pyport.reading import Reader
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pyport.errors import InputError
-from pyport.reading import find_column
+from pyport.errors import InputError, NotPortedError
+from pyport.rbase.columns import find_column
 
 MAX_PRODUCTS = 100_000
 MAX_NESTING = 40
@@ -75,7 +75,7 @@ def _sides(formula: str) -> tuple[str | None, list[_Token]]:
         raise InputError(f"the formula {formula!r} needs exactly one ~; write it like 'y ~ .'")
     tilde = tokens.index(_Token("~"))
     if tilde > 1 or (tilde == 1 and not tokens[0].is_name):
-        raise InputError(f"the left side of the formula {formula!r} must be one column's name")
+        raise NotPortedError(f"the left side of the formula {formula!r} must be one column's name")
     return tokens[0].text if tilde else None, tokens[tilde + 1 :]
 
 
@@ -102,7 +102,7 @@ def _tokens(formula: str) -> Iterator[_Token]:
         elif kind in ("operator", "context") and not text.strip(_OPERATORS):
             yield from map(_Token, text)
         else:
-            raise InputError(f"{text!r} is not supported in a formula; {_SYNTAX}")
+            raise NotPortedError(f"{text!r} is not supported in a formula; {_SYNTAX}")
 
 
 class _Expansion:

@@ -1,7 +1,6 @@
 """Find an encoding's columns in a table, and read them as they were read in training."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,13 +9,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.design.assembly import Values, check_finite
-from pyport.design.factors import Codes, distinct, level_text, recode
 from pyport.design.options import Unseen
 from pyport.design.terms import Column
-from pyport.errors import InputError, PyportWarning
-from pyport.rbase.names import make_names
-from pyport.reading import Kind, as_numeric, column_kind, read_table
-from pyport.reading.names import align, readr_names
+from pyport.errors import InputError, warn
+from pyport.rbase.columns import align
+from pyport.rbase.factors import Codes, distinct, level_text, recode
+from pyport.rbase.kinds import Kind, as_numeric, column_kind
+from pyport.rbase.names import make_names, make_unique
+from pyport.rbase.tables import as_table
+from pyport.reading import read_table
+from pyport.reading.frames import converted
+from pyport.reading.names import readr_names
+from pyport.wording import listed, option
 
 _PANDAS_BLANK_NAME = re.compile(r"\AUnnamed: \d+\Z")
 _LOGICAL_WORDS = {"false": 0, "f": 0, "true": 1, "t": 1}
@@ -24,14 +28,12 @@ _LOGICAL_WORDS = {"false": 0, "f": 0, "true": 1, "t": 1}
 
 def with_r_names(table: pd.DataFrame) -> pd.DataFrame:
     """A training table, with its names repaired as `data.frame` repairs them."""
-    _check_frame(table)
-    return read_table(table)
+    return read_table(_frame(table))
 
 
 def column_values(table: pd.DataFrame, columns: Sequence[Column], unseen: Unseen) -> Values:
     """The numbers or level codes of each of `columns`."""
-    _check_frame(table)
-    table = _with_names(table, [column.name for column in columns])
+    table = _with_names(_frame(table), [column.name for column in columns])
     return {
         column.name: _numbers(table[column.name], column.kind)
         if column.levels is None
@@ -46,14 +48,10 @@ def finite_numbers(series: pd.Series, kind: Kind) -> NDArray[np.float64]:
     return numbers
 
 
-def listed(items: Sequence[str], limit: int = 5) -> str:
-    more = f" and {len(items) - limit:,} more" if len(items) > limit else ""
-    return ", ".join(items[:limit]) + more
-
-
-def _check_frame(table: object) -> None:
-    if not isinstance(table, pd.DataFrame):
-        raise InputError(f"cannot encode a {type(table).__name__}; give a pandas DataFrame")
+def _frame(data: object) -> pd.DataFrame:
+    if (table := as_table(data)) is None:
+        raise InputError(f"cannot encode a {type(data).__name__}; give a pandas DataFrame")
+    return table
 
 
 def _with_names(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
@@ -67,8 +65,9 @@ def _with_names(table: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
         return table
     header = [str(name) for name in table.columns]
     blanked = [_PANDAS_BLANK_NAME.sub("", name) for name in header]
-    repairs = make_names(header, unique=True), make_names(blanked, unique=True)
-    names = align(min(*repairs, readr_names(blanked), key=lambda r: len(absent(r))), wanted)
+    repairs = [make_names(header, unique=True), make_names(blanked, unique=True)]
+    repairs += [readr_names(blanked), make_unique(header)]
+    names = align(min(repairs, key=lambda repaired: len(absent(repaired))), wanted)
     if missing := absent(names):
         raise InputError(
             f"the table has no column {listed([repr(name) for name in missing])}; "
@@ -82,7 +81,7 @@ def _numbers(series: pd.Series, kind: Kind) -> NDArray[np.float64]:
     if found in ("numeric", "logical"):
         return finite_numbers(series, found)  # a date can be given as R's number for it
     if found != kind and {found, kind} != {"date", "datetime"} and len(series):
-        series = read_table(series.to_frame(), kinds={series.name: kind})[series.name]
+        series = converted(series, kind)
     return finite_numbers(series, kind) if len(series) else np.empty(0)
 
 
@@ -97,8 +96,8 @@ def _codes(series: pd.Series, column: Column, unseen: Unseen) -> Codes:
             f"{listed(levels)} in {strangers.size:,} row{'s' * (strangers.size > 1)}"
         )
         if unseen == "error":
-            raise InputError(f"{problem}; correct the data, or use --unseen missing")
-        warnings.warn(f"{problem}, treated as missing", PyportWarning, stacklevel=2)
+            raise InputError(f"{problem}; correct the data, or use {option('unseen', 'missing')}")
+        warn(f"{problem}, treated as missing")
     return recoded
 
 

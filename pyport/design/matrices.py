@@ -1,8 +1,8 @@
 """From a training table to R's matrix and the encoding that made it."""
 
-import warnings
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,15 +12,18 @@ from scipy.sparse import csr_array
 from pyport.design.assembly import assemble
 from pyport.design.contrasts import coded_terms
 from pyport.design.encoding import Encoding
-from pyport.design.factors import LOGICAL_LEVELS, factorize, is_ordered
 from pyport.design.formula import Formula, expand, formula_response
-from pyport.design.inputs import finite_numbers, listed, with_r_names
+from pyport.design.inputs import finite_numbers, with_r_names
 from pyport.design.options import EncodeOptions, NaAction
 from pyport.design.terms import MAX_FEATURES, Column, Term, term_label, term_width
-from pyport.errors import InputError, PyportWarning
+from pyport.errors import InputError, warn
 from pyport.rbase.collation import Collation
-from pyport.reading import column_kind, find_column
+from pyport.rbase.columns import find_column
+from pyport.rbase.factors import LOGICAL_LEVELS, factorize, is_ordered
+from pyport.rbase.kinds import column_kind
+from pyport.reading import Reader
 from pyport.reading.table import reader_of
+from pyport.wording import flag_hint, listed, option
 
 _DEFAULTS = EncodeOptions()
 
@@ -35,20 +38,31 @@ class ModelMatrix:
         encoding: What gives new rows the same columns.
         rows: The positions, from 0, of the table's rows that were kept. Index labels and weights
             with them.
+        table_rows: How many rows the table had.
     """
 
     matrix: csr_array
     encoding: Encoding
     rows: NDArray[np.intp]
+    table_rows: int | None = None
+
+    def kept(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The values of the matrix's rows, if there is one for each of the table's."""
+        return values[self.rows] if values.shape[:1] == (self.table_rows,) else values
 
 
 def encode_table(
-    table: pd.DataFrame, options: EncodeOptions = _DEFAULTS, *, target: str | None = None
+    table: pd.DataFrame,
+    options: EncodeOptions = _DEFAULTS,
+    *,
+    target: str | None = None,
+    reader: Reader | None = None,
 ) -> ModelMatrix:
     """Build the matrix that R builds from `table`, and freeze its encoding.
 
     `target`, or the formula's left side, is no part of `.`. Where incomplete rows are omitted,
-    a missing target omits its row too.
+    a missing target omits its row too. `reader` is how files of new rows are to be read, if the
+    table's contents do not show it.
     """
     table = with_r_names(table)
     target, formula = _model(table, options.formula, target)
@@ -72,8 +86,8 @@ def encode_table(
         column.levels is not None or table[name].dtype.kind in "iu"
         for name, column in columns.items()
     )
-    encoding = Encoding(tuple(columns.values()), terms, dense, integer, reader_of(table))
-    return ModelMatrix(assemble(terms, values, len(rows), dense=dense), encoding, rows)
+    encoding = Encoding(tuple(columns.values()), terms, dense, integer, reader or reader_of(table))
+    return ModelMatrix(assemble(terms, values, len(rows), dense=dense), encoding, rows, len(table))
 
 
 def sparse_model_matrix(
@@ -164,11 +178,12 @@ def _complete_rows(table: pd.DataFrame, variables: set[str | None]) -> NDArray[n
         message = (
             f"na.omit drops {incomplete.sum():,} of {len(table):,} rows for missing values in "
             f"{listed([f'{name} ({counts[name]:,})' for name in worst])}; "
-            "keep them with --na-action pass, or leave those columns out with --drop"
+            f"keep them with {option('na_action', 'pass')}, "
+            f"or leave those columns out{flag_hint('drop')}"
         )
         if incomplete.all():
             raise InputError(message)
-        warnings.warn(message, PyportWarning, stacklevel=3)
+        warn(message)
     return np.flatnonzero(~incomplete)
 
 

@@ -1,10 +1,11 @@
 """The choices that decide how a table becomes a matrix."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Literal
 
-from pyport.errors import InputError
+from pyport.errors import InputError, check_choice
 from pyport.rbase.collation import Collation
+from pyport.wording import flag_hint, option
 
 Encoder = Literal["one-hot", "sparse.model.matrix", "model.matrix", "data.matrix"]
 NaAction = Literal["omit", "pass"]
@@ -41,12 +42,6 @@ class EncodeOptions:
             raise InputError(f"the formula is {self.formula!r}; give it as text, such as 'y ~ .'")
         if self.encoder == "data.matrix" and self.formula is not None:
             raise InputError(
-                "data.matrix takes no formula; leave columns out with --drop, "
-                "or use --encoder model.matrix"
+                f"data.matrix takes no formula; leave columns out{flag_hint('drop')}, "
+                f"or use {option('encoder', 'model.matrix')}"
             )
-
-
-def check_choice(name: str, value: object, choices: object) -> None:
-    """Refuse a value that is not one of a `Literal` type's."""
-    if value not in get_args(choices):
-        raise InputError(f"unknown {name} {value!r}; use one of {', '.join(get_args(choices))}")

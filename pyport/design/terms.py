@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from pyport.reading import Kind
+from pyport.rbase.kinds import Kind
 
 MAX_FEATURES = 1_000_000
 

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from pyport.design.formula import formula_response
 from pyport.design.inputs import with_r_names
 from pyport.design.matrices import encode_table
-from pyport.design.options import EncodeOptions, Encoder, Unseen, check_choice
-from pyport.errors import InputError
+from pyport.design.options import EncodeOptions, Encoder, Unseen
+from pyport.errors import InputError, check_choice
 from pyport.rbase.collation import Collation
 
 

@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyport.boosting import Model
 from pyport.boosting.dataset import Floats
 from pyport.design import Column, Unseen
-from pyport.design.options import check_choice
-from pyport.errors import InputError
+from pyport.errors import InputError, check_choice
 from pyport.explain.grids import R_POINTS, Grids, as_values, make_grid
 from pyport.explain.inputs import checked_weights, chosen_rows, described, offsets_of
 from pyport.explain.predictors import (
@@ -25,8 +24,8 @@ from pyport.explain.predictors import (
 )
 from pyport.explain.ranking import column_importance
 from pyport.explain.rows import Values, read_values, take
+from pyport.rbase.columns import find_column
 from pyport.rbase.random import RandomStream
-from pyport.reading import find_column
 
 Scale = Literal["response", "margin"]
 

@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike
 
 from pyport.boosting import Model
 from pyport.boosting.dataset import Floats, checked_rows, single_precision
-from pyport.design import Column, as_factor
+from pyport.design import Column
 from pyport.errors import InputError
 from pyport.explain.forest import Indices
 from pyport.explain.rows import Values
+from pyport.rbase.columns import find_column
+from pyport.rbase.factors import as_factor
+from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.rbase.random import RandomStream
-from pyport.reading import as_numeric, column_kind, find_column
 
 
 def chosen_rows(data: pd.DataFrame, sample: int | None, rng: RandomStream | None) -> Indices:

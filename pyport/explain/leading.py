@@ -1,12 +1,10 @@
 """The script's partial-dependence loop, for the most important feature."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
 from pyport.boosting import Dataset, Model
-from pyport.errors import PyportWarning
+from pyport.errors import warn
 from pyport.explain.grids import R_POINTS, as_values, commonest, make_grid
 from pyport.explain.predictors import ModelPredictor
 from pyport.explain.rows import read_values
@@ -37,11 +35,9 @@ def leading_curve(
     grid = make_grid(column, values[name], "r", R_POINTS)
     trial = predictor.trial({name: grid})
     if len(trial) > MAX_PREDICTED_LEVELS:
-        warnings.warn(
+        warn(
             f"the curve covers the {MAX_PREDICTED_LEVELS:,} commonest of the {len(grid):,} levels "
-            f"of {name!r}, since each costs a prediction of every row",
-            PyportWarning,
-            stacklevel=2,
+            f"of {name!r}, since each costs a prediction of every row"
         )
         grid = commonest(values[name], len(grid), MAX_PREDICTED_LEVELS)
         trial = predictor.trial({name: grid})

@@ -10,11 +10,12 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from pyport.boosting import Model
-from pyport.boosting.versions import RXgboost, r_version
+from pyport.boosting.matrices import as_seen
 from pyport.design import Column, Encoding, Unseen
 from pyport.design.assembly import assemble
 from pyport.design.inputs import column_values
 from pyport.design.terms import Part, Term, term_width
+from pyport.rbase.releases import Release
 
 Values: TypeAlias = Mapping[str, NDArray[Any]]
 """Arrays of one length: for each column its numbers, or its level codes with -1 for NA."""
@@ -37,7 +38,7 @@ class Layout:
     """Where a model's encoding puts each column, and what xgboost sees there."""
 
     encoding: Encoding
-    version: RXgboost
+    release: Release
     starts: tuple[int, ...]
     """Each term's first feature, and then the number of features."""
 
@@ -45,14 +46,14 @@ class Layout:
     def of(cls, model: Model) -> Self:
         assert model.encoding is not None
         ends = np.cumsum([term_width(term) for term in model.encoding.terms]).tolist()
-        return cls(model.encoding, r_version(model.r_xgboost), (0, *ends))
+        return cls(model.encoding, model.release, (0, *ends))
 
     def matrix(self, values: Values) -> csr_array:
         return self._assembled(self.encoding.terms, values)
 
     def _assembled(self, terms: Sequence[Term], values: Values) -> csr_array:
         matrix = assemble(terms, values, length(values), dense=self.encoding.dense)
-        return self.version.as_seen(matrix, self.encoding)
+        return as_seen(matrix, self.encoding, self.release)
 
     def features(self, names: Collection[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The features made of these columns alone, and those that mix them with others."""

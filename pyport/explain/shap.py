@@ -1,7 +1,5 @@
 """R's `predict(model, data, predcontrib = TRUE)`."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 import xgboost as xgb
@@ -12,14 +10,14 @@ from pyport.boosting import Model
 from pyport.boosting.model import NewData
 from pyport.boosting.parameters import xgboost_errors
 from pyport.design import Unseen
-from pyport.errors import InputError, PyportWarning
+from pyport.errors import InputError, warn
 from pyport.explain.ranking import column_shares
+from pyport.wording import option
 
 MAX_VALUES = 200_000_000
 
 _MAX_WRITTEN = 20_000_000
 _VALUES_AT_ONCE = 2**22
-_BASELINE = {"3.2": "(Intercept)", "1.7": "BIAS"}
 
 
 def shap_values(
@@ -62,7 +60,7 @@ def shap_values(
     return pd.DataFrame(
         values.reshape(len(index), len(names) + 1),
         index if len(outputs) > 1 else pd.RangeIndex(n_rows, name="row"),
-        [*names, _BASELINE[model.r_xgboost]],
+        [*names, model.release.baseline_column],
     )
 
 
@@ -72,11 +70,9 @@ def shap_tables(
     """The values by feature, unless there are too many to write, and the values by column."""
     size = len(table) * len(model.output_names) * len(model.feature_names)
     if size > _MAX_WRITTEN:
-        warnings.warn(
+        warn(
             f"R's SHAP table would hold {size:,} values, so only its sums by column are given; "
-            "use --sample for both",
-            PyportWarning,
-            stacklevel=2,
+            f"use {option('sample')} for both"
         )
         return None, shap_values(model, table, by_column=True, unseen=unseen)
     values = shap_values(model, table, unseen=unseen)

@@ -1,7 +1,6 @@
 """Give a model that R saved the encoding that it was trained with, and check that it fits."""
 
 import dataclasses
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,16 +9,18 @@ import pandas as pd
 from scipy import sparse
 
 from pyport.boosting import Model
+from pyport.boosting.matrices import as_seen
 from pyport.boosting.model import zeros_stored
-from pyport.boosting.versions import is_classification, r_version
-from pyport.design import EncodeOptions, ModelMatrix, as_factor, encode_table, formula_response
-from pyport.design.inputs import listed
-from pyport.errors import InputError, PyportWarning
+from pyport.boosting.parameters import is_classification
+from pyport.design import EncodeOptions, ModelMatrix, encode_table, formula_response
+from pyport.errors import InputError, warn
 from pyport.files import StrPath
 from pyport.importing.saved import SavedModel, read_saved_model
-from pyport.reading import ReadOptions, column_kind, find_column, read_table
-
-_REMEDY = "check --encoder, --formula, --drop, --reader and --collation against the script"
+from pyport.rbase.columns import find_column
+from pyport.rbase.factors import as_factor
+from pyport.rbase.kinds import column_kind
+from pyport.reading import ReadOptions, read_table
+from pyport.wording import listed, option
 
 
 def import_model(
@@ -49,11 +50,16 @@ def import_model(
     table = read_table(data, read or ReadOptions())
     target = target or (formula_response(encode.formula) if encode.formula else None)
     if target is None:
-        raise InputError("name the column that the model predicts with --target")
+        raise InputError(f"name the column that the model predicts with {option('target')}")
     target = find_column(table, target)
     offset = offset and find_column(table, offset)
     left_out = {offset, *(find_column(table, name) for name in drop)} - {target}
-    design = encode_table(table[[c for c in table if c not in left_out]], encode, target=target)
+    design = encode_table(
+        table[[c for c in table if c not in left_out]],
+        encode,
+        target=target,
+        reader=read.reader if read else None,
+    )
     if drop_intercept:
         design = _without_intercept(design)
 
@@ -81,9 +87,11 @@ def import_model(
 def _without_intercept(design: ModelMatrix) -> ModelMatrix:
     encoding = design.encoding
     if encoding.sources[0]:
-        raise InputError("--drop-intercept needs a formula with an intercept, such as 'y ~ .'")
+        raise InputError(
+            f"{option('drop_intercept', True)} needs a formula with an intercept, such as 'y ~ .'"
+        )
     rest = dataclasses.replace(encoding, terms=encoding.terms[1:])
-    return ModelMatrix(design.matrix[:, 1:], rest, design.rows)
+    return dataclasses.replace(design, matrix=design.matrix[:, 1:], encoding=rest)
 
 
 def _check_columns(saved: SavedModel, rebuilt: tuple[str, ...]) -> None:
@@ -101,7 +109,8 @@ def _check_columns(saved: SavedModel, rebuilt: tuple[str, ...]) -> None:
     elif count == len(rebuilt):
         first = next(k for k in range(count) if stored[k] != rebuilt[k])
         problem = f"column {first + 1} is {stored[first]} in the model but {rebuilt[first]} here"
-    raise InputError(f"{problem}; {_REMEDY}")
+    choices = ", ".join(map(option, ("encoder", "formula", "drop", "reader", "collation")))
+    raise InputError(f"{problem}; check {choices} against the script")
 
 
 def _check_splits(model: Model, design: ModelMatrix) -> None:
@@ -113,7 +122,7 @@ def _check_splits(model: Model, design: ModelMatrix) -> None:
     columns = splits["Feature"].str.removeprefix("f").to_numpy(dtype=int)
     thresholds = splits["Split"].to_numpy(dtype=np.float32)
     missing_left = (splits["Missing"] == splits["Yes"]).to_numpy(dtype=bool)
-    matrix = r_version(model.r_xgboost).as_seen(design.matrix, design.encoding)
+    matrix = as_seen(design.matrix, design.encoding, model.release)
     low, high, has_missing = (part[columns] for part in _ranges(matrix))
     some_left = (low < thresholds) | (has_missing & missing_left)
     some_right = (high >= thresholds) | (has_missing & ~missing_left)
@@ -121,12 +130,10 @@ def _check_splits(model: Model, design: ModelMatrix) -> None:
     if len(idle):
         names = [design.encoding.feature_names[column] for column in dict.fromkeys(idle)]
         other = "sparse" if design.encoding.dense else "dense"
-        warnings.warn(
+        warn(
             f"{len(idle):,} of the model's {len(splits):,} splits, on {listed(names)}, send every "
             f"row of this table one way, so it is not the training matrix; if the script's was "
-            f"{other}, choose that --encoder, or the predictions will be wrong",
-            PyportWarning,
-            stacklevel=3,
+            f"{other}, choose that {option('encoder')}, or the predictions will be wrong"
         )
 
 

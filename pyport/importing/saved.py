@@ -9,7 +9,7 @@ from typing import Any
 import xgboost as xgb
 
 from pyport.errors import InputError, RError
-from pyport.verify.session import RSession
+from pyport.rsession import RSession
 
 # saveRDS compresses with gzip, bzip2 or xz, or writes a binary or a text stream as it is.
 _RDS_STARTS = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"X\n", b"A\n")

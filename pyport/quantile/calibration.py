@@ -1,14 +1,13 @@
 """Conformal calibration: move each quantile by an order statistic of its held-out errors."""
 
 import math
-import warnings
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Literal
 
 import numpy as np
 
-from pyport.errors import PyportWarning
+from pyport.errors import warn
 from pyport.quantile.engines.base import Fitted, Floats, Problem, random_folds
 
 Calibration = Literal["cross", "split", "none"]
@@ -49,12 +48,10 @@ def warn_if_too_few(n_rows: int, quantiles: Floats, calibration: Calibration) ->
     n_errors = n_rows if calibration == "cross" else math.ceil(n_rows / SPLIT_FOLDS)
     beyond = [q for q in quantiles if not 1 <= _rank(n_errors, q) <= n_errors]
     if beyond and calibration != "none":
-        warnings.warn(
+        warn(
             f"{n_errors:,} held-out rows are too few to calibrate the quantile "
             f"{', '.join(f'{q:g}' for q in beyond)}, so its interval may cover too little; "
-            "use more rows, or quantiles nearer 0.5",
-            PyportWarning,
-            stacklevel=3,
+            "use more rows, or quantiles nearer 0.5"
         )
 
 

@@ -1,6 +1,5 @@
 """One scikit-learn estimator for every engine."""
 
-import warnings
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -11,10 +10,11 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from pyport.boosting.dataset import checked_rows, stored_entries
+from pyport.boosting.dataset import checked_rows
+from pyport.boosting.matrices import stored_entries
 from pyport.design import Encoding, ModelMatrix, ModelMatrixEncoder, Unseen
-from pyport.design.options import Encoder, check_choice
-from pyport.errors import InputError, PyportWarning
+from pyport.design.options import Encoder
+from pyport.errors import InputError, check_choice, warn
 from pyport.quantile import checks
 from pyport.quantile.calibration import Calibration, calibrate, uncrossed, warn_if_too_few
 from pyport.quantile.engines import Engine, fitter
@@ -22,6 +22,8 @@ from pyport.quantile.engines.base import Fitted, Floats, Problem, check_count, c
 from pyport.quantile.engines.network import Network
 from pyport.quantile.loss import pinball_loss
 from pyport.rbase.random import INTEGER_MAX
+from pyport.rbase.tables import as_table
+from pyport.wording import quantile_name
 
 MIN_ROWS = 10
 MAX_QUANTILES = 99
@@ -76,7 +78,7 @@ class QuantileRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         quantiles = self._checked_settings()
         fit = fitter(self.engine)
         self.__dict__.pop("_members", None)  # a fit that fails must not leave half of an older one
-        matrix = self._learn_columns(X)
+        matrix = self._learn_columns(X if (table := as_table(X)) is None else table)
         problem = Problem(matrix, _target(X, y, matrix), quantiles, self.params or {}, self.seed)
         warn_if_too_few(len(problem.target), quantiles, self.calibration)
         self.shifts_: Floats | None = None
@@ -102,7 +104,7 @@ class QuantileRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         """The predictions as `pyport predict` writes them, under names such as `q0.05`."""
         return pd.DataFrame(
             self._predict(self._matrix(X)),
-            columns=quantile_names(self.quantiles_),
+            columns=list(map(quantile_name, self.quantiles_)),
             index=X.index if isinstance(X, pd.DataFrame) else None,
         )
 
@@ -179,8 +181,8 @@ class QuantileRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         if self.encoding_ is None:
             return self._bare(X.matrix if isinstance(X, ModelMatrix) else X, reset=False)
-        if isinstance(X, pd.DataFrame):
-            return stored_entries(self.encoding_.encode(X, unseen=self.unseen))
+        if (table := as_table(X)) is not None:
+            return stored_entries(self.encoding_.encode(table, unseen=self.unseen))
         if isinstance(X, ModelMatrix) and X.encoding.feature_names == self.encoding_.feature_names:
             return stored_entries(X)
         raise InputError("this model was fitted on a table; pass a DataFrame with the same columns")
@@ -215,18 +217,12 @@ class QuantileRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         predictions = self._predict(matrix[:: matrix.shape[0] // _ROWS_PER_BATCH + 1])
         flat = self.quantiles_[np.ptp(predictions, axis=0) == 0]
         if len(flat):
-            warnings.warn(
+            warn(
                 f"{self.engine} predicts one value for every row at the quantile "
                 f"{', '.join(f'{q:g}' for q in flat)}; that is right if the target is often tied "
                 "there or the features say nothing of it, and otherwise the parameters allow no "
-                "split",
-                PyportWarning,
-                stacklevel=3,
+                "split"
             )
-
-
-def quantile_names(quantiles: Floats) -> list[str]:
-    return [f"q{q:.15g}" for q in quantiles]
 
 
 def _batches(matrix: sparse.csr_array) -> list[sparse.csr_array]:
@@ -242,8 +238,8 @@ def _target(X: Any, y: ArrayLike, matrix: sparse.csr_array) -> Floats:
     n_rows = matrix.shape[0]
     if n_rows < MIN_ROWS:
         raise InputError(f"quantiles need {MIN_ROWS} rows or more, not {n_rows} sample(s)")
-    if isinstance(X, ModelMatrix) and n_rows < len(target) > X.rows[-1]:
-        target = target[X.rows]
+    if isinstance(X, ModelMatrix):
+        target = X.kept(target)
     if (np.abs(checked_rows(target, "target", n_rows)) > np.finfo(np.float32).max).any():
         raise InputError("the target is infinite in single precision; use a larger unit")
     return target

@@ -88,7 +88,7 @@ def pinball_objective(quantile: float) -> "Objective":
 
     def objective(margins: Floats, data: "Dataset") -> tuple[Floats, Floats]:
         weights = np.ones(len(data)) if data.weight is None else data.weight
-        return ((margins >= data.label) - level) * weights, weights
+        return ((margins >= data.required_label) - level) * weights, weights
 
     return objective
 

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from pyport.boosting.parameters import plain
 from pyport.design import Encoding
-from pyport.errors import InputError
-from pyport.files import StrPath, write_files
+from pyport.files import StrPath, read_bytes, write_files
 from pyport.quantile.engines import loader
 from pyport.quantile.engines.base import under
 from pyport.quantile.estimator import QuantileRegressor
+from pyport.stored import check_version, damage_reported, require
 
 FORMAT_VERSION = 1
 FILE_NAME = "model.zip"
@@ -58,27 +58,17 @@ def load_model(path: StrPath) -> QuantileRegressor:
     path = Path(path)
     if path.is_dir():
         path /= FILE_NAME
-    try:
-        contents = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    body, digest = contents[:-_HASH_LENGTH], contents[-_HASH_LENGTH:]
-    damaged = f"{path} is damaged or is not a pyport quantile model; restore it, or fit again"
-    if hashlib.sha256(body).hexdigest().encode() != digest:
-        raise InputError(damaged)
-    try:
+    contents = read_bytes(path)
+    with damage_reported(path, "restore it, or fit again, if it is a pyport quantile model at all"):
+        body, digest = contents[:-_HASH_LENGTH], contents[-_HASH_LENGTH:]
+        require(hashlib.sha256(body).hexdigest().encode() == digest)
         with zipfile.ZipFile(io.BytesIO(contents)) as archive:
             return _restored({name: archive.read(name) for name in archive.namelist()}, path)
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, KeyError, TypeError, ValueError) as error:
-        raise InputError(damaged) from error
 
 
 def _restored(files: dict[str, bytes], path: Path) -> QuantileRegressor:
     description = json.loads(files["model.json"])
-    if (version := description["format_version"]) != FORMAT_VERSION:
-        raise InputError(f"{path} has format version {version}; upgrade pyport to read it")
+    check_version(path, description["format_version"], FORMAT_VERSION)
     model = QuantileRegressor(**description["settings"])
     model._fitted_params = model.get_params()
     model.quantiles_ = np.atleast_1d(np.array(model.quantiles, dtype=float))

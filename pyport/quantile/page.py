@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from pyport.quantile import figures
 from pyport.quantile.scores import HeldOut
-from pyport.quantile.study import Study
+from pyport.quantile.study import QuantileStudy
 from pyport.report.page import render_page
 
 
-def study_page(study: Study, versions: Mapping[str, str]) -> bytes:
+def study_page(study: QuantileStudy, versions: Mapping[str, str]) -> bytes:
     results, target = study.held_out, str(study.prepared.settings.target)
     engine, first = next(iter(results.items()))
     compared = results if len(results) > 1 else {}

@@ -13,15 +13,16 @@ from pyport.design import ModelMatrix
 from pyport.errors import InputError, recorded_warnings
 from pyport.quantile.engines import fitter
 from pyport.quantile.engines.base import UNSAVED, Floats, Rows, random_folds
-from pyport.quantile.estimator import MIN_ROWS, QuantileRegressor, quantile_names
+from pyport.quantile.estimator import MIN_ROWS, QuantileRegressor
 from pyport.quantile.scores import HeldOut
-from pyport.reading import as_numeric, column_kind
+from pyport.rbase.kinds import as_numeric, column_kind
+from pyport.wording import option, quantile_name
 from pyport.workflow import Settings
 from pyport.workflow.preparation import Prepared, Source, prepare
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class QuantileStudy:
     """Engines compared on one table.
 
     Attributes:
@@ -63,7 +64,7 @@ class Study:
         rows = self.prepared.rows[np.concatenate(self.folds)] + 1
         tables = []
         for name, each in self.held_out.items():
-            columns = dict(zip(quantile_names(each.quantiles), each.predictions.T, strict=True))
+            columns = dict(zip(map(quantile_name, each.quantiles), each.predictions.T, strict=True))
             table = pd.DataFrame({"engine": name, "row": rows, "observed": each.observed} | columns)
             tables.append(table.sort_values("row"))
         return pd.concat(tables, ignore_index=True)
@@ -77,7 +78,7 @@ def study(
     nfold: int,
     all_folds: bool,
     progress: Progress | None = None,
-) -> Study:
+) -> QuantileStudy:
     """Hold out one of `nfold` random folds, or each in turn. `settings` say how to get a matrix."""
     first = next(iter(estimators.values()))
     # The objective makes `prepare` refuse a text target, which it would take for classes.
@@ -119,7 +120,7 @@ def study(
                 credible[name] = float(np.mean(widths))
         model = fitted(first, every_row)
         table = model.predict_table(part(every_row))
-    return Study(
+    return QuantileStudy(
         prepared, estimators, nfold, folds, held_out, model, table, credible, tuple(warnings)
     )
 
@@ -135,6 +136,6 @@ def _folds(n_rows: int, nfold: int, seed: int) -> list[Rows]:
     if not 2 <= nfold <= n_rows or n_rows * (nfold - 1) // nfold < MIN_ROWS:
         raise InputError(
             f"cannot hold out one of {nfold:,} folds of {n_rows:,} rows and keep {MIN_ROWS} to "
-            "fit on; use more rows, or another --nfold of 2 or more"
+            f"fit on; use more rows, or another {option('nfold')} of 2 or more"
         )
     return random_folds(n_rows, nfold, seed)

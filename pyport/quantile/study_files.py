@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from pyport.errors import InputError
-from pyport.files import check_results_folder, csv_bytes, write_files
+from pyport.files import csv_bytes
 from pyport.provenance import versions
 from pyport.quantile import model_file
 from pyport.quantile.engines import package_versions
 from pyport.quantile.engines.base import UNSAVED
 from pyport.quantile.page import study_page
-from pyport.quantile.study import Study
+from pyport.quantile.study import QuantileStudy
+from pyport.results import check_results_folder, write_results
 
 FORMAT_VERSION = 1
 
@@ -26,7 +27,7 @@ def check_folder(folder: Path, engine: str, data: Path | None) -> None:
         )
 
 
-def write_study(study: Study, folder: Path) -> None:
+def write_study(study: QuantileStudy, folder: Path) -> None:
     """Write the tables, model, record and page. Earlier files stay until all are ready."""
     prepared, record = study.prepared, _record(study)
     # A row per input row, with NA where the matrix has none.
@@ -40,10 +41,10 @@ def write_study(study: Study, folder: Path) -> None:
     }
     if not study.unsaved:
         files[model_file.FILE_NAME] = model_file.model_bytes(study.model)
-    write_files({folder / name: contents for name, contents in files.items()})
+    write_results(folder, "quantiles", files)
 
 
-def _record(study: Study) -> dict[str, Any]:
+def _record(study: QuantileStudy) -> dict[str, Any]:
     prepared, model = study.prepared, study.model
     settings = prepared.settings.to_dict()
     return {

@@ -4,13 +4,16 @@ import copy
 import itertools
 from collections.abc import Iterator, Sequence
 from statistics import NormalDist
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyport.errors import InputError
+from pyport.errors import InputError, NotPortedError
 from pyport.rbase import weighted
+
+if TYPE_CHECKING:
+    from pyport.rbase.setup import RSetup
 
 SampleKind = Literal["Rejection", "Rounding"]
 
@@ -29,12 +32,18 @@ class RandomStream:
     [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
     """
 
-    def __init__(self, seed: int, *, sample_kind: SampleKind = "Rejection") -> None:
+    def __init__(
+        self, seed: int, *, sample_kind: SampleKind = "Rejection", r: "RSetup | None" = None
+    ) -> None:
         if not abs(seed) <= INTEGER_MAX:
             raise InputError(f"seed {seed} is not an R integer; use one within ±{INTEGER_MAX}")
         if sample_kind not in _KIND_CODES:
             raise InputError(f"sample kind {sample_kind!r} is not 'Rejection' or 'Rounding'")
         self.sample_kind = sample_kind
+        self.r = r
+        """The R that calls on this stream follow, if one was stated."""
+        self.last_release: str | None = None
+        """The release that the last call on this stream named for itself."""
         self._twister = np.random.MT19937(0)
         scrambled = itertools.accumulate(
             range(51 + _KEY_LENGTH), lambda s, _: (69069 * s + 1) % 2**32, initial=int(seed)
@@ -42,15 +51,17 @@ class RandomStream:
         self._set_state(list(scrambled)[-_KEY_LENGTH:], _KEY_LENGTH)
 
     @classmethod
-    def from_random_seed(cls, random_seed: ArrayLike) -> Self:
+    def from_random_seed(cls, random_seed: ArrayLike, *, r: "RSetup | None" = None) -> Self:
         """Continue from a value of R's `.Random.seed`."""
         state = np.asarray(random_seed, dtype=np.int32)
         kinds = {code: kind for kind, code in _KIND_CODES.items()}
         if state.shape != (_KEY_LENGTH + 2,) or state[0] not in kinds:
-            raise InputError("only R's default RNGkind, Mersenne-Twister and Inversion, is ported")
+            raise NotPortedError(
+                "only R's default RNGkind, Mersenne-Twister and Inversion, is ported"
+            )
         if not 0 <= state[1] <= _KEY_LENGTH:
             raise InputError("this .Random.seed is damaged: its position is out of range")
-        stream = cls(0, sample_kind=kinds[state[0]])
+        stream = cls(0, sample_kind=kinds[state[0]], r=r)
         stream._set_state(state[2:].view(np.uint32), int(state[1]))
         return stream
 

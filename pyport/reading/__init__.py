@@ -1,7 +1,7 @@
 """Tables read as R reads them: by readr's rules, or by those of base `read.csv`."""
 
-from pyport.reading.kinds import Kind, as_numeric, column_kind
-from pyport.reading.names import find_column
+from pyport.rbase.columns import find_column
+from pyport.rbase.kinds import Kind, as_numeric, column_kind
 from pyport.reading.options import Reader, ReadOptions
 from pyport.reading.table import r_arguments, read_csv, read_csv2_base, read_csv_base, read_table
 

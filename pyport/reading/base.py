@@ -7,12 +7,13 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
+from pyport.errors import warn
+from pyport.rbase.kinds import Kind
 from pyport.rbase.numbers import scale
 from pyport.reading import readr
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.decimals import split_decimals
-from pyport.reading.kinds import Kind
-from pyport.reading.notes import caution
+from pyport.wording import option
 
 NA = frozenset({"NA"})
 
@@ -72,9 +73,9 @@ def _check_quotes(cells: Cells) -> None:
     raw = cells.fields.distinct.tolist()
     swallowing = np.array([bool(_STRAY_QUOTE.match(field)) for field in raw], bool)
     if swallowing.any():
-        caution(
+        warn(
             f"column {cells.name!r} has {cells.describe(swallowing)} in which a stray quote makes "
-            "read.csv swallow the lines up to the next quote; pass --reader readr"
+            f"read.csv swallow the lines up to the next quote; pass {option('reader', 'readr')}"
         )
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError
+from pyport.rbase.kinds import Kind
 from pyport.reading.fields import Fields
-from pyport.reading.kinds import Kind
-from pyport.reading.notes import counted, shown
+from pyport.wording import counted, option, shown
 
 Mask = NDArray[np.bool_]
 
@@ -87,7 +87,8 @@ class Cells:
         if parsed.failed.any():
             raise InputError(
                 f"column {self.name!r} must be {parsed.kind}, unlike "
-                f"{self.describe(parsed.failed)}; correct them, or mark them missing with --na"
+                f"{self.describe(parsed.failed)}; correct them, or mark them missing "
+                f"with {option('na')}"
             )
         return parsed
 

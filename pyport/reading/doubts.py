@@ -6,9 +6,10 @@ from unicodedata import normalize
 
 import numpy as np
 
+from pyport.errors import warn
 from pyport.reading import times
 from pyport.reading.cells import Cells, Mask
-from pyport.reading.notes import caution, flag, shown
+from pyport.wording import option, shown
 
 _SAMPLE = 100
 _MOST = 0.8
@@ -31,7 +32,7 @@ _OTHER_DATE = re.compile(
 def check_text(cells: Cells, reader: str) -> None:
     """Warn if a column that R reads as text looks like numbers or dates."""
     start = f"column {cells.name!r} is text, as in R, because of"
-    keep = f"{flag('text', cells.name)} if it is text"
+    keep = f"{option('text', cells.name)} if it is text"
     number = re.compile(rf"\s*[-+]?(?:[0-9]*+[{cells.decimal}])?[0-9]++(?:[eE][-+]?[0-9]+)?\s*")
     usual = {"numbers": number} | ({"dates": times.DATE} if reader == "readr" else {})
     for noun, pattern in usual.items():
@@ -45,8 +46,8 @@ def check_text(cells: Cells, reader: str) -> None:
         elif len(spellings) > _MAX_FLAGS:
             fix = "correct them"
         else:
-            fix = f"pass {' '.join(flag('na', text) for text in spellings)} if they are missing"
-        caution(f"{start} {cells.describe(odd)} among its {noun}; {fix}, or pass {keep}")
+            fix = f"pass {option('na', spellings)} if they are missing"
+        warn(f"{start} {cells.describe(odd)} among its {noun}; {fix}, or pass {keep}")
         return
     if reader == "base" and _exceptions(cells, times.DATE) is not None:
         return  # read.csv has no dates
@@ -56,7 +57,7 @@ def check_text(cells: Cells, reader: str) -> None:
             fix = _comma_fix(cells) or f"write {plainly}"
             spelt = cells.where(lambda text: text.strip() and not number.fullmatch(text), ~odd)
             if spelt.any():
-                caution(f"{start} the spelling of {cells.describe(spelt)}; {fix}, or pass {keep}")
+                warn(f"{start} the spelling of {cells.describe(spelt)}; {fix}, or pass {keep}")
             return
 
 
@@ -69,10 +70,11 @@ def check_levels(cells: Cells, texts: Iterable[object]) -> None:
             continue
         usual = first_spellings.setdefault(normalize("NFKC", text).casefold().strip(" ."), text)
         if usual != text:
-            caution(
+            warn(
                 f"column {cells.name!r} has both {shown(usual)} and "
                 f"{cells.describe(cells.where(text.__eq__))}, which are different levels, as in R; "
-                f"spell them alike, or pass {flag('text', cells.name)} if they are meant to differ"
+                f"spell them alike, or pass {option('text', cells.name)} if they are meant to "
+                "differ"
             )
             return
 
@@ -83,8 +85,8 @@ def check_grouping(cells: Cells, grouping: str) -> None:
     proper = re.compile(rf"[-+]?{digits}(?:[{cells.decimal}][0-9]*)?(?:[eE][-+]?[0-9]+)?")
     odd = cells.where(lambda text: re.search("[0-9]", text) and not proper.fullmatch(text))
     if odd.any():
-        fix = _comma_fix(cells) or f"pass {flag('text', cells.name)} to keep them as text"
-        caution(
+        fix = _comma_fix(cells) or f"pass {option('text', cells.name)} to keep them as text"
+        warn(
             f"column {cells.name!r} misreads {cells.describe(odd)}, because readr ignores "
             f"{grouping!r} within a number and any text around it; {fix}"
         )
@@ -94,15 +96,15 @@ def check_doubles(cells: Cells, unusual: Mask, zero: Mask) -> None:
     """Warn where readr's `col_double` has read a code as a number, or a number as zero."""
     lettered = cells.where(re.compile(r"(?i).*[0-9.,](?:[sfdl].*|e[-+]?)").fullmatch, unusual)
     if lettered.any():
-        caution(
+        warn(
             f"column {cells.name!r} misreads {cells.describe(lettered)}, because readr takes the "
-            f"letter for an exponent; pass {flag('text', cells.name)} to keep them as text"
+            f"letter for an exponent; pass {option('text', cells.name)} to keep them as text"
         )
     vanished = cells.where(re.compile(r"[-+.,0]*[1-9]").match, zero)
     if vanished.any():
-        caution(
+        warn(
             f"column {cells.name!r} has 0 for {cells.describe(vanished)}, because readr keeps "
-            "18 digits; pass --reader base to keep them all"
+            f"18 digits; pass {option('reader', 'base')} to keep them all"
         )
 
 
@@ -121,4 +123,4 @@ def _comma_fix(cells: Cells) -> str | None:
     thousands = all(re.fullmatch(r"[^,]*(?:,[0-9]{3})?", text) for text in texts)
     if not all(map(_EITHER_MARK.fullmatch, texts)) or (thousands and cells.decimal == "."):
         return None
-    return f"pass {flag('decimal-comma', cells.name)} if that is a decimal mark"
+    return f"pass {option('decimal_comma', cells.name)} if that is a decimal mark"

@@ -15,6 +15,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError
+from pyport.wording import option
 
 Indices = NDArray[np.intp]
 
@@ -120,7 +121,8 @@ def blocks(data: bytes, start: int, delimiter: str, reader: str) -> Iterator[Blo
         if last and unclosed:
             raise InputError(
                 f"the quote on line {line_number(data, start + int(quotes[-1]))} is never closed; "
-                "close or remove it" + (", or pass --reader readr" if reader == "base" else "")
+                "close or remove it"
+                + (f", or pass {option('reader', 'readr')}" if reader == "base" else "")
             )
         edges = np.concatenate([[-1], np.flatnonzero(is_edge)])
         row_ends = np.flatnonzero(_is_any(chars[edges[1:]], newlines)) + 1

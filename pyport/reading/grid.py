@@ -8,11 +8,11 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from pyport.errors import InputError
+from pyport.errors import AssumptionWarning, InputError, warn
 from pyport.reading import base
 from pyport.reading.fields import Block, Fields, Indices, blocks, line_ends, line_number
-from pyport.reading.notes import assume, caution, counted, shown
 from pyport.reading.options import ReadOptions
+from pyport.wording import counted, option, shown
 
 MAX_COLUMNS = 20_000
 MAX_CELLS = 500_000_000
@@ -126,7 +126,7 @@ class GridReader:
         if surplus > 1:
             raise InputError(
                 f"one of the first rows has {surplus} more fields than the header, which read.csv "
-                "refuses; pass --ragged trim to cut them off, or --ragged drop"
+                f"refuses; {_trim_or_drop()}"
             )
         return surplus == 1
 
@@ -153,7 +153,7 @@ class GridReader:
         if count > width and self._options.ragged == "trim":
             return block
         lost = f"its fields after column {self._name(-1)}" if count > width else "the whole row"
-        caution(
+        warn(
             f"the last row has {counted(count, 'field')} instead of {width}, and no line "
             f"break, so readr leaves out {lost}; check that the file is whole, and end it with a "
             "line break"
@@ -187,29 +187,36 @@ class GridReader:
 
         ragged = self._options.ragged
         if self._empty.count:
-            assume(f"left out {rows(self._empty)} with no values (--keep-empty-rows)")
+            warn(
+                f"left out {rows(self._empty)} with no values ({option('keep_empty_rows', True)})",
+                AssumptionWarning,
+            )
         if self._row_names:
-            caution(
+            warn(
                 f"rows have one more field than the header, so read.csv takes the first for a row "
                 f"name and the second for column {self._name(0)}; if the surplus is at the end, "
-                "pass --ragged trim"
+                f"pass {option('ragged', 'trim')}"
             )
         if self._short.count and ragged == "drop":
-            assume(f"left out {rows(self._short)} with too few fields")
+            warn(f"left out {rows(self._short)} with too few fields", AssumptionWarning)
         elif self._short.count:
-            caution(
+            warn(
                 f"too few fields in {rows(self._short)}, so column {self._name(-1)} has no value "
-                "there; pass --ragged drop to leave such rows out"
+                f"there; pass {option('ragged', 'drop')} to leave such rows out"
             )
         if self._long.count and ragged != "keep":
             verb = "left out" if ragged == "drop" else "trimmed"
-            assume(f"{verb} {rows(self._long)} with too many fields")
+            warn(f"{verb} {rows(self._long)} with too many fields", AssumptionWarning)
         elif self._long.count:
             fate = "read.csv makes new rows of those after" if self._base else "readr joins them to"
-            caution(
+            warn(
                 f"too many fields in {rows(self._long)}, and {fate} column {self._name(-1)}; "
-                "pass --ragged trim to cut them off, or --ragged drop"
+                f"{_trim_or_drop()}"
             )
+
+
+def _trim_or_drop() -> str:
+    return f"pass {option('ragged', 'trim')} to cut them off, or {option('ragged', 'drop')}"
 
 
 def _check_row_names(column: Fields) -> None:
@@ -217,7 +224,7 @@ def _check_row_names(column: Fields) -> None:
     if len(names) < len(column.codes):
         raise InputError(
             "one of the first rows has more fields than the header, which read.csv refuses unless "
-            "they start with distinct row names; pass --ragged trim, or --ragged drop"
+            f"they start with distinct row names; {_trim_or_drop()}"
         )
 
 

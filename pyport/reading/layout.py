@@ -15,10 +15,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from pyport.errors import InputError
+from pyport.errors import AssumptionWarning, InputError, warn
 from pyport.reading.fields import Fields
-from pyport.reading.notes import assume, counted, shown
 from pyport.reading.options import ReadOptions
+from pyport.wording import counted, option, shown
 
 MAX_BYTES = 2 * 1024**3
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars"}
@@ -45,11 +45,13 @@ def load(path: Path, encoding: str) -> bytes:
         reason = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read {path}: {reason}; give the path of a CSV file") from error
     except LookupError as error:
-        raise InputError(f"--encoding {encoding} is unknown; try cp1252 or utf-16") from error
+        raise InputError(
+            f"{option('encoding', encoding)} is unknown; try cp1252 or utf-16"
+        ) from error
     except UnicodeError as error:
         raise InputError(
             f"{path} is not {encoding} text; save it as CSV in UTF-8, or name its encoding "
-            "with --encoding, such as cp1252 or utf-16"
+            f"with {option('encoding')}, such as cp1252 or utf-16"
         ) from error
     return data
 
@@ -90,10 +92,16 @@ def locate(data: bytes, options: ReadOptions) -> tuple[str, int]:
         return options.delimiter or ",", start
     best = max(shapes, key=lambda shape: (shape.regularity, -shape.title_lines))
     if options.delimiter is None and best.delimiter != ",":
-        assume(f"took the fields to be separated by {DELIMITERS[best.delimiter]} (--delimiter)")
+        warn(
+            f"took the fields to be separated by {DELIMITERS[best.delimiter]} "
+            f"({option('delimiter')})",
+            AssumptionWarning,
+        )
     if best.title_lines:
         lines, title = counted(best.title_lines, "line"), shown(sample.strip().splitlines()[0])
-        assume(f"skipped {lines} above the header, from {title} (--skip)")
+        warn(
+            f"skipped {lines} above the header, from {title} ({option('skip')})", AssumptionWarning
+        )
     return best.delimiter, _after_lines(data, start, best.title_lines)
 
 
@@ -174,10 +182,11 @@ def decimal_mark(columns: Iterable[Fields], delimiter: str) -> str:
     else:
         examples = " and ".join(map(shown, (certain or doubtful).values()))
         raise InputError(
-            f"cannot tell the decimal mark from {examples}; pass --decimal . or --decimal ,"
+            f"cannot tell the decimal mark from {examples}; "
+            f"pass {option('decimal', '.')} or {option('decimal', ',')}"
         )
     if mark == ",":
-        assume("took the comma to be the decimal mark (--decimal)")
+        warn(f"took the comma to be the decimal mark ({option('decimal')})", AssumptionWarning)
     return mark
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pyport.errors import InputError
+from pyport.wording import option
 
 Reader = Literal["readr", "base"]
 
@@ -55,8 +56,8 @@ class ReadOptions:
 
     def _require(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:
-            flag = "--" + name.replace("_", "-")
-            raise InputError(f"{flag} cannot be {getattr(self, name)!r}; give {wanted}")
+            given = f"{option(name)} cannot be {getattr(self, name)!r}"
+            raise InputError(f"{given}; give {wanted}")
 
 
 def _is_count(value: object, least: int) -> bool:

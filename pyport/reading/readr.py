@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from pyport.errors import warn
+from pyport.rbase.kinds import Kind
 from pyport.reading import doubts, times
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.decimals import split_decimals
-from pyport.reading.kinds import Kind
-from pyport.reading.notes import caution, flag
+from pyport.wording import option
 
 NA = frozenset({"", "NA"})
 GROUPING = {".": ",", ",": "."}
@@ -43,8 +44,8 @@ def read_column(cells: Cells, guess_max: int) -> Parsed:
     parsed = _parse(cells, _guess(cells, np.unique(sample)))
     if parsed.failed.any():
         rescued = size < len(codes) and not _guess(cells, slice(None))(cells).failed.any()
-        fix = f"--guess-max {len(codes)}" if rescued else flag("text", cells.name)
-        caution(
+        fix = option("guess_max", len(codes)) if rescued else option("text", cells.name)
+        warn(
             f"column {cells.name!r} loses {cells.describe(parsed.failed)}, because readr guesses "
             f"that it is {parsed.kind}; pass {fix} to keep them"
         )

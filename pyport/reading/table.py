@@ -7,19 +7,21 @@ from typing import Any
 
 import pandas as pd
 
+from pyport.errors import warn
 from pyport.files import StrPath
+from pyport.rbase.columns import align, remember_spellings, resolve
+from pyport.rbase.factors import distinct
+from pyport.rbase.kinds import Kind, column_kind
 from pyport.rbase.names import make_names
 from pyport.reading import base, doubts, layout, readr
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.frames import read_frame
 from pyport.reading.grid import Grid, GridReader
-from pyport.reading.kinds import Kind
-from pyport.reading.names import align, readr_names, remember_spellings, resolve
-from pyport.reading.notes import caution, flag
+from pyport.reading.names import readr_names
 from pyport.reading.options import Reader, ReadOptions
+from pyport.wording import flag_hint
 
 _DEFAULTS = ReadOptions()
-_READER = "pyport.reader"
 
 
 def read_table(
@@ -52,7 +54,7 @@ def read_table(
     rules = base if options.reader == "base" else readr
     na = rules.NA.union(options.na)
     columns = {}
-    for position, name in enumerate(align(file.names, kinds)):
+    for position, name in enumerate(align(file.names, kinds, file.header)):
         cells = Cells(name, file.grid.columns.pop(0), rules.unquote, na, file.decimal)
         kind = "text" if position in file.text else kinds.get(name)
         if position in file.decimal_comma:
@@ -60,19 +62,25 @@ def read_table(
         parsed = cells.require(rules.read_as(cells, kind)) if kind else _guess(cells, options)
         columns[name] = cells.expand(parsed)
         if not (kinds or file.header[position]) and pd.isna(columns[name]).all():
-            caution(
+            warn(
                 f"column {name!r} has no name and no values, but R keeps it; "
-                f"pass {flag('drop', name)} if it comes of a stray delimiter"
+                f"leave it out{flag_hint('drop', name)} if it comes of a stray delimiter"
             )
     table = pd.DataFrame(columns, copy=False)
     remember_spellings(table, file.header)
-    table.attrs[_READER] = options.reader
     return table
 
 
 def reader_of(table: pd.DataFrame) -> Reader:
-    """By whose rules a table was read. readr's stand for a table from anywhere else."""
-    return "base" if table.attrs.get(_READER) == "base" else "readr"
+    """The reader that a table's contents point to. readr stands for one that shows neither.
+
+    Only `read.csv` gives integers, and text that is empty or padded.
+    """
+    if any(isinstance(dtype, pd.Int32Dtype) for dtype in table.dtypes):
+        return "base"
+    texts = (distinct(column)[1] for _, column in table.items() if column_kind(column) == "text")
+    values = (value for text in texts for value in text if isinstance(value, str))
+    return "base" if any(not value or value != value.strip(" \t") for value in values) else "readr"
 
 
 def read_csv(path: StrPath, **options: Any) -> pd.DataFrame:
@@ -137,8 +145,8 @@ def _open(path: StrPath, options: ReadOptions) -> _File:
         header = [readr.unquote(raw) for raw in grid.header]
         names = readr_names(header)
     spelt = dict(zip(names, header, strict=True))
-    text = [names.index(resolve(spelt, name)) for name in options.text]
-    commas = [names.index(resolve(spelt, name)) for name in options.decimal_comma]
+    text = [names.index(resolve(names, name, spelt)) for name in options.text]
+    commas = [names.index(resolve(names, name, spelt)) for name in options.decimal_comma]
     decimal: str = options.decimal or "."
     if options.decimal is None and delimiter != ",":
         judged = (column for i, column in enumerate(grid.columns) if i not in text + commas)

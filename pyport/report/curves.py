@@ -8,9 +8,10 @@ import pandas as pd
 from markupsafe import Markup
 
 from pyport.explain import Explainer
-from pyport.report.page import counted, readable
+from pyport.report.page import readable
 from pyport.report.plots import Floats, curve_plot, heat_map, point_text
 from pyport.report.svg import PALETTE
+from pyport.wording import counted
 
 MAX_LEVELS = 30
 MAX_INDIVIDUAL = 50

@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -11,10 +10,11 @@ import pandas as pd
 from pyport.boosting import Model
 from pyport.explain import Explainer
 from pyport.explain.predictors import scale_name
-from pyport.files import StrPath, csv_bytes, write_files
+from pyport.files import StrPath, csv_bytes
 from pyport.provenance import versions
 from pyport.report.curves import MAX_INDIVIDUAL, curve_panels, legend, pair_panels
 from pyport.report.page import render_page
+from pyport.results import write_results
 
 FORMAT_VERSION = 1
 
@@ -62,7 +62,7 @@ def write_explanation(found: Explanation, folder: StrPath) -> list[str]:
     files = {name: csv_bytes(table) for name, table in tables.items()}
     files["explain.json"] = json.dumps(record, indent=2, ensure_ascii=False).encode() + b"\n"
     files["report.html"] = _page(found, list(tables))
-    write_files({Path(folder, name): contents for name, contents in files.items()})
+    write_results(folder, "explain", files)
     return list(files)
 
 

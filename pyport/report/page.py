@@ -10,6 +10,7 @@ from pathlib import Path
 import jinja2
 
 from pyport import __version__
+from pyport.wording import counted
 
 TEMPLATES = Path(__file__).with_name("templates")
 
@@ -40,8 +41,3 @@ def readable(value: object, digits: int = 4) -> str:
     if math.isnan(number):
         return "NA"
     return f"{number:,.0f}" if 10 ** (digits - 1) <= abs(number) < 1e15 else f"{number:,.{digits}g}"
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """Such as "1 row" or "1,460 rows"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

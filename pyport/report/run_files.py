@@ -1,13 +1,13 @@
 """The files that `pyport run` leaves in its folder."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from pyport.boosting import model_file
-from pyport.files import StrPath, csv_bytes, write_files
+from pyport.files import StrPath, csv_bytes
 from pyport.provenance import versions
 from pyport.report.run_page import run_page
+from pyport.results import write_results
 from pyport.workflow import Run
 
 FORMAT_VERSION = 1
@@ -27,7 +27,7 @@ def write_run(run: Run, folder: StrPath) -> None:
         "run.json": json.dumps(run_record(run), indent=2, ensure_ascii=False).encode() + b"\n",
         "report.html": run_page(run),
     }
-    write_files({Path(folder, name): contents for name, contents in files.items()})
+    write_results(folder, "run", files)
 
 
 def run_record(run: Run) -> dict[str, Any]:

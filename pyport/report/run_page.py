@@ -59,7 +59,7 @@ def run_page(run: Run) -> bytes:
 
 def _classes(run: Run) -> list[tuple[int, str, int]]:
     """Each class's label in xgboost, its name and its rows."""
-    model, labels = run.model, run.prepared.data.label
+    model, labels = run.model, run.prepared.data.required_label
     if not (model.classes or model.objective.startswith("multi:")):
         return []
     return [(n, name, int((labels == n).sum())) for n, name in enumerate(model.class_names)]

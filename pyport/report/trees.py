@@ -31,7 +31,7 @@ class Node:
 
 def drawn_tree(model: Model, forest: Forest, tree: int) -> Node:
     layout = Layout.of(model)
-    na_is_lowest = layout.encoding.integer and not np.isnan(layout.version.integer_na)
+    na_is_lowest = layout.encoding.integer and not np.isnan(layout.release.integer_na)
 
     def draw(position: int, depth: int) -> Node:
         node, split = Node(float(forest.cover[position])), forest.split[position]

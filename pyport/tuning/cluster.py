@@ -10,19 +10,23 @@ import functools
 import logging
 import operator
 import time
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
-from pyport.errors import InputError, MissingComponentError, PyportError, PyportWarning
+from pyport.errors import (
+    InputError,
+    MissingComponentError,
+    PyportError,
+    warn,
+)
 from pyport.tuning.trial import Outcome, Point, evaluate, installation
 
 try:
     import distributed
 except ImportError as error:
-    raise MissingComponentError("--scheduler needs Dask; run: pip install distributed") from error
+    raise MissingComponentError("a scheduler needs Dask; run: pip install distributed") from error
 
 # Seconds.
 CONNECT_TIMEOUT = 10
@@ -107,7 +111,7 @@ class Cluster:
             refusal = f"worker {worker} is refused: {self._refused[worker]}"
             if first and len(self._refused) == len(self._threads):
                 raise InputError(refusal)
-            warnings.warn(refusal, PyportWarning, stacklevel=2)
+            warn(refusal)
         self._refreshed = time.monotonic()
         self._mind_the_wait()
 
@@ -132,7 +136,7 @@ class Cluster:
             )
         elif not (self._waiting or self._refused):
             self._waiting = True
-            warnings.warn(f"waiting for workers at {self._address}", PyportWarning, stacklevel=2)
+            warn(f"waiting for workers at {self._address}")
 
     @contextlib.contextmanager
     def _connected(self) -> Iterator[None]:

@@ -8,18 +8,18 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from pyport.tuning.study import Study
+from pyport.tuning.study import SearchLog
 from pyport.tuning.trial import Point, Trial
 from pyport.tuning.workers import Pool
 
 if TYPE_CHECKING:
-    from pyport.tuning.samplers import Sampler
+    from pyport.tuning.samplers import Proposer
 
 MAX_ATTEMPTS = 3
 
 
 def run_trials(
-    study: Study, sampler: Sampler, pool: Pool, *, trials: int, seconds: float
+    study: SearchLog, sampler: Proposer, pool: Pool, *, trials: int, seconds: float
 ) -> Iterator[Trial]:
     """Run the trials that the study lacks, and yield each once it is stored."""
     for _, trial in sorted(study.trials.items()):

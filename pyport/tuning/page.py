@@ -9,11 +9,12 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from pyport.provenance import versions
 from pyport.report import svg
-from pyport.report.page import counted, readable, render_page
+from pyport.report.page import readable, render_page
 from pyport.tuning.effects import Effect, effects
 from pyport.tuning.result import Tuning
 from pyport.tuning.space import Dimension, Range, Search, Space
 from pyport.tuning.trial import Trial, ranked
+from pyport.wording import counted
 from pyport.workflow.preparation import Prepared
 
 _SEARCHES = {"grid": "grid search", "random": "random search", "bayes": "Bayesian search"}

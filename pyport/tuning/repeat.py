@@ -11,11 +11,9 @@ import pandas as pd
 
 from pyport.boosting import Dataset
 from pyport.boosting.parameters import Params, check_parameters
+from pyport.wording import as_flags
 from pyport.workflow import Settings
 from pyport.workflow.preparation import Source
-
-_FLAGS = {"metrics": "--metric"}
-_OPPOSITES = {"maximize": "--minimize"}
 
 
 def run_command(source: Source, settings: Settings, out: Path) -> str:
@@ -44,19 +42,14 @@ def r_list(params: Params, data: Dataset) -> str:
 
 def _flags(values: dict[str, Any], defaults: dict[str, Any]) -> Iterator[str]:
     for name, value in values.items():
-        flag = _FLAGS.get(name, "--" + name.replace("_", "-"))
         if value == defaults[name]:
             continue
         if name == "params":
-            for key, item in value.items():
-                yield from ("--param", f"{key}={_param_text(item)}")
+            yield from as_flags(name, {key: _param_text(item) for key, item in value.items()})
         elif isinstance(value, dict):
             yield from _flags(value, defaults[name])
-        elif isinstance(value, bool):
-            yield flag if value else _OPPOSITES.get(name, "--no-" + flag[2:])
         else:
-            for item in value if isinstance(value, list) else [value]:
-                yield from (flag, "tab" if (name, item) == ("delimiter", "\t") else str(item))
+            yield from as_flags(name, "tab" if (name, value) == ("delimiter", "\t") else value)
 
 
 def _param_text(value: Any) -> str:

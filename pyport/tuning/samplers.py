@@ -11,6 +11,7 @@ from pyport.boosting.parameters import Params
 from pyport.errors import InputError, MissingComponentError
 from pyport.tuning.space import Dimension, Range, Search, Space, Value
 from pyport.tuning.trial import Point, Trial
+from pyport.wording import option
 
 try:
     import optuna
@@ -18,10 +19,11 @@ except ImportError as error:
     raise MissingComponentError("tuning needs Optuna; run: pip install optuna") from error
 
 MAX_GRID = 1_000_000
+PROPOSER_VERSION = f"Optuna {optuna.__version__}"
 _DRAWS = 10
 
 
-class Sampler:
+class Proposer:
     """Proposes trials, and never the same parameters twice.
 
     In grid and random search a trial's parameters follow from the seed and its number alone, so
@@ -43,7 +45,7 @@ class Sampler:
         if search == "grid" and (self.size or 0) > MAX_GRID:
             raise InputError(
                 f"the grid has {self.size:,} points, and the limit is {MAX_GRID:,}; "
-                "list fewer values, or use --search random"
+                f"list fewer values, or use {option('search', 'random')}"
             )
         allowed = self._axes if search == "grid" else space
         inside = all(start.get(name) in allowed[name] for name in space)

@@ -4,8 +4,8 @@ import contextlib
 import dataclasses
 import math
 import numbers
+import os
 import time
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -13,16 +13,23 @@ from typing import Any
 from pyport.boosting import model_file
 from pyport.boosting.cv import larger_is_better
 from pyport.boosting.rounds import MAX_ROUNDS, Progress, available_cores
-from pyport.design.options import check_choice
-from pyport.errors import InputError, ParityWarning, PyportWarning, recorded_warnings
-from pyport.files import StrPath, check_writable, csv_bytes, write_files
+from pyport.errors import (
+    InputError,
+    ParityWarning,
+    check_choice,
+    recorded_warnings,
+    warn,
+)
+from pyport.files import StrPath, csv_bytes
+from pyport.results import check_results_folder, write_results
 from pyport.tuning.loop import run_trials
 from pyport.tuning.repeat import r_list, run_command
 from pyport.tuning.result import Tuning, trials_table
 from pyport.tuning.space import Search, default_space, read_space, space_record
-from pyport.tuning.study import Study, open_study
+from pyport.tuning.study import SearchLog, open_study
 from pyport.tuning.trial import Trial, cross_validate, pack, ranked, with_params, xgboost_build
 from pyport.tuning.workers import MAX_WORKERS, Pool, Processes, ThisProcess
+from pyport.wording import option
 from pyport.workflow import Settings
 from pyport.workflow.preparation import Prepared, Source, prepare
 from pyport.workflow.stages import validate_and_train
@@ -65,13 +72,15 @@ def tune(
         on_trial: Called with each trial once it is stored, and with the best so far.
     """
     from pyport.tuning.page import tuning_page
-    from pyport.tuning.samplers import Sampler
+    from pyport.tuning.samplers import PROPOSER_VERSION, Proposer
 
     settings = dataclasses.replace(settings or Settings(), **{**changes, "refit_best": True})
     folder = Path(out)
     _check_budget(search, trials, seconds)
     _check_workers(workers, scheduler)
-    check_writable(folder)
+    check_results_folder(
+        folder, "tune", Path(data) if isinstance(data, str | os.PathLike) else None
+    )
     if space is None:
         searched = default_space(settings.params, grid=search == "grid")
     else:
@@ -80,7 +89,7 @@ def tune(
         prepared = prepare(data, settings)
         maximize = _try_one_round(prepared)
         start = prepared.settings.params
-        sampler = Sampler(search, searched, start=start, seed=settings.seed, maximize=maximize)
+        sampler = Proposer(search, searched, start=start, seed=settings.seed, maximize=maximize)
         total = min(trials or MAX_TRIALS, sampler.size or MAX_TRIALS)
         definition = {
             "input_sha256": prepared.source_sha256,
@@ -88,6 +97,7 @@ def tune(
             "search": search,
             "space": space_record(searched),
             "build": xgboost_build(),
+            "proposer": PROPOSER_VERSION,
         }
         with contextlib.closing(_pool(pack(prepared), workers, scheduler)) as pool:
             study = stack.enter_context(open_study(folder, definition))
@@ -105,31 +115,36 @@ def tune(
                         progress("Trials", len(study.trials), total)
         result = _refit(study, maximize, prepared, settings, data, folder, progress)
         page = tuning_page(result, prepared, search, searched, maximize, study.elapsed, warned)
-        write_files(
-            {
-                folder / "trials.csv": csv_bytes(result.table),
-                folder / model_file.FILE_NAME: model_file.model_bytes(result.model),
-                folder / "report.html": page,
-            }
-        )
+        files = {
+            "trials.csv": csv_bytes(result.table),
+            model_file.FILE_NAME: model_file.model_bytes(result.model),
+            "report.html": page,
+        }
+        write_results(folder, "tune", files)
     return result
 
 
 def _check_budget(search: Search, trials: int | None, seconds: float | None) -> None:
     check_choice("search", search, Search)
     if trials is None and seconds is None and search != "grid":
-        raise InputError("the search needs a budget; give --trials, --time or both")
+        raise InputError(
+            f"the search needs a budget; give {option('trials')}, {option('seconds')} or both"
+        )
     if trials is not None and not _is_count(trials, MAX_TRIALS):
-        raise InputError(f"--trials must be from 1 to {MAX_TRIALS:,}, not {trials}")
+        raise InputError(f"{option('trials')} must be from 1 to {MAX_TRIALS:,}, not {trials}")
     if seconds is not None and not 0 < seconds < math.inf:
-        raise InputError(f"--time must be more than 0 seconds and finite, not {seconds:g}")
+        raise InputError(
+            f"{option('seconds')} must be more than 0 seconds and finite, not {seconds:g}"
+        )
 
 
 def _check_workers(workers: int | None, scheduler: str | None) -> None:
     if workers is not None and scheduler is not None:
-        raise InputError("--workers is for this machine, and a cluster has its own; give only one")
+        raise InputError(
+            f"{option('workers')} is for this machine, and a cluster has its own; give only one"
+        )
     if workers is not None and not _is_count(workers, MAX_WORKERS):
-        raise InputError(f"--workers must be from 1 to {MAX_WORKERS:,}, not {workers}")
+        raise InputError(f"{option('workers')} must be from 1 to {MAX_WORKERS:,}, not {workers}")
 
 
 def _is_count(value: int, most: int) -> bool:
@@ -157,7 +172,7 @@ def _pool(packed: bytes, workers: int | None, scheduler: str | None) -> Pool:
 
 
 @contextlib.contextmanager
-def _table_keeper(study: Study, folder: Path) -> Iterator[Callable[[], None]]:
+def _table_keeper(study: SearchLog, folder: Path) -> Iterator[Callable[[], None]]:
     """Keep `trials.csv` close behind the study, and level with it however the search ends."""
     due = 0.0
 
@@ -166,7 +181,8 @@ def _table_keeper(study: Study, folder: Path) -> Iterator[Callable[[], None]]:
         if study.trials and time.monotonic() >= due:
             # A table that is open in a spreadsheet may be locked, which must not end the search.
             with contextlib.suppress(InputError):
-                write_files({folder / "trials.csv": csv_bytes(trials_table(study.trials.values()))})
+                table = csv_bytes(trials_table(study.trials.values()))
+                write_results(folder, "tune", {"trials.csv": table})
             due = time.monotonic() + _SECONDS_BETWEEN_TABLES
 
     try:
@@ -177,7 +193,7 @@ def _table_keeper(study: Study, folder: Path) -> Iterator[Callable[[], None]]:
 
 
 def _refit(
-    study: Study,
+    study: SearchLog,
     maximize: bool,
     prepared: Prepared,
     given: Settings,
@@ -192,16 +208,15 @@ def _refit(
         raise InputError(f"every trial failed, the first like this: {trials[0].error}")
     if failures := len(trials) - len(scored):
         message = f"{failures:,} of {len(trials):,} trials failed; trials.csv says why"
-        warnings.warn(message, PyportWarning, stacklevel=3)
+        warn(message)
     best, start = scored[0], prepared.settings.params
     winner = dataclasses.replace(prepared, settings=with_params(prepared.settings, best.params))
     cv, model = validate_and_train(winner, given.set_seed(), progress)
     if cv.best_score != best.score:
-        warnings.warn(
+        warn(
             f"trial {best.number} scored {best.score!r} in the search but {cv.best_score!r} now; "
             "its installation was not like this one, or the study was edited",
             ParityWarning,
-            stacklevel=3,
         )
     settings = with_params(given, best.params)
     return Tuning(

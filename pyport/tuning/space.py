@@ -13,6 +13,7 @@ import numpy as np
 from pyport.boosting.parameters import Params, canonical_name
 from pyport.errors import InputError
 from pyport.files import StrPath
+from pyport.wording import option
 
 Search = Literal["grid", "random", "bayes"]
 Value: TypeAlias = bool | int | float | str
@@ -79,7 +80,9 @@ def default_space(given: Params, *, grid: bool) -> Space:
     names = ("eta", "alpha", "lambda") if given.get("booster") == "gblinear" else entries
     space = {name: _dimension(name, entries[name]) for name in names if name not in given}
     if not space:
-        raise InputError("--param fixes all that the default space searches; give a --space")
+        raise InputError(
+            f"{option('params')} fixes all that the default space searches; give {option('space')}"
+        )
     return space
 
 
@@ -90,12 +93,16 @@ def read_space(source: StrPath | Mapping[str, Any], given: Params) -> Space:
         # TOML reads R's max.depth as a table, max, that holds depth.
         dotted = spelt == "max" and isinstance(entry, Mapping) and list(entry) == ["depth"]
         if spelt == "nrounds":
-            raise InputError("each trial finds its own best round; give the most with --nrounds")
+            raise InputError(
+                f"each trial finds its own best round; give the most with {option('nrounds')}"
+            )
         name = canonical_name("max.depth" if dotted else spelt)
         if name in _SHARED:
             raise InputError(f"every trial must have the same {name}; take it out of the space")
         if name in space or name in given:
-            where = "twice in the space" if name in space else "in the space and in --param"
+            where = (
+                "twice in the space" if name in space else f"in the space and in {option('params')}"
+            )
             raise InputError(f"{name} is {where}; give it once")
         space[name] = _dimension(name, entry["depth"] if dotted else entry)
     if not space:

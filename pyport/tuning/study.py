@@ -14,18 +14,18 @@ from typing import Any
 
 import filelock
 
-from pyport.errors import InputError
+from pyport.errors import InputError, warn
 from pyport.files import write_files
+from pyport.stored import check_version, damage_reported, require
 from pyport.tuning.trial import Trial
+from pyport.wording import option
 from pyport.workflow import Settings
 
 FORMAT_VERSION = 1
 FILE_NAME = "study.jsonl"
 
-_RESULTS = ("trials.csv", "model.ubj", "report.html")
 
-
-class Study:
+class SearchLog:
     """The trials in a folder. `open_study` makes one.
 
     Attributes:
@@ -48,8 +48,7 @@ class Study:
                 self.elapsed = float(record.pop("elapsed"))
                 trial = Trial(**record)
                 numbers = isinstance(trial.number, int) and isinstance(trial.score, float | None)
-                if not numbers or trial.params.keys() != definition["space"].keys():
-                    raise ValueError
+                require(numbers and trial.params.keys() == definition["space"].keys())
                 self.trials[trial.number] = trial
         if torn:
             os.truncate(path, path.stat().st_size - len(torn))
@@ -67,39 +66,32 @@ class Study:
             ) from error
         self.trials[trial.number], self.elapsed = trial, elapsed
 
-    @contextlib.contextmanager
-    def _reading(self, position: int) -> Iterator[None]:
-        try:
-            yield
-        except InputError:
-            raise
-        except (ValueError, TypeError, LookupError, AttributeError) as error:
-            remedy = "choose another --out" if position == 1 else "delete the line to run it again"
-            raise InputError(f"line {position} of {self._path} is damaged; {remedy}") from error
+    def _reading(self, position: int) -> contextlib.AbstractContextManager[None]:
+        remedy = _another_folder() if position == 1 else "delete the line to run it again"
+        return damage_reported(f"line {position} of {self._path}", remedy)
 
 
 @contextlib.contextmanager
-def open_study(folder: Path, definition: Mapping[str, Any]) -> Iterator[Study]:
+def open_study(folder: Path, definition: Mapping[str, Any]) -> Iterator[SearchLog]:
     """Start or resume the study in a folder, which no other search can use meanwhile."""
     path = folder / FILE_NAME
-    for name in ("run.json", *(() if path.exists() else _RESULTS)):
-        if (folder / name).exists():
-            raise InputError(
-                f"{folder} holds another command's {name}; move it, or choose another --out"
-            )
     with contextlib.ExitStack() as stack:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             # The system releases this lock however the process ends.
             stack.enter_context(filelock.FileLock(folder / ".study.lock", blocking=False))
-            study = Study(path, definition)
+            study = SearchLog(path, definition)
         except filelock.Timeout as error:
             raise InputError(
-                f"another search is using {folder}; wait for it, or choose another --out"
+                f"another search is using {folder}; wait for it, or {_another_folder()}"
             ) from error
         except OSError as error:
             raise InputError(f"cannot use {folder}: {error.strerror}") from error
         yield study
+
+
+def _another_folder() -> str:
+    return f"choose another {option('out')}"
 
 
 def _line(record: Mapping[str, Any]) -> bytes:
@@ -107,16 +99,21 @@ def _line(record: Mapping[str, Any]) -> bytes:
 
 
 def _check_same(path: Path, stored: dict[str, Any], wanted: dict[str, Any]) -> None:
-    if (version := stored.pop("format_version")) != FORMAT_VERSION:
-        raise InputError(f"{path} has format version {version}; upgrade pyport to read it")
+    check_version(path, stored.pop("format_version"), FORMAT_VERSION)
+    started, now = stored.pop("proposer", None), wanted.pop("proposer")
     # A setting that is newer than the study takes its default.
     stored["settings"] = Settings.from_dict(stored["settings"]).to_dict()
     if stored["input_sha256"] != wanted["input_sha256"]:
-        raise InputError(f"{path} is a search on other data; choose another --out")
+        raise InputError(f"{path} is a search on other data; {_another_folder()}")
     if difference := next(_differences(stored, wanted), None):
         raise InputError(
             f"{path} is a search with other settings ({difference}); "
-            "resume it as it was started, or choose another --out"
+            f"resume it as it was started, or {_another_folder()}"
+        )
+    if started != now and wanted["search"] in (("random", "bayes") if started else ("bayes",)):
+        warn(
+            f"{path} was started under {started or 'an Optuna that it does not name'}, and this is "
+            f"{now}; the trials to come may differ from those of a search that was never stopped"
         )
 
 

@@ -87,10 +87,11 @@ def evaluate(packed: bytes, params: Point) -> Outcome:
 def pack(prepared: Prepared) -> bytes:
     """All that a trial needs, as plain arrays, so that a worker needs neither file nor table."""
     settings, data = prepared.settings, prepared.data
+    matrix = data.matrix_in(settings.r.release)  # which the encoding decides, and it stays behind
     text = {"settings": settings.to_dict(), "names": data.feature_names, "classes": data.classes}
     arrays: dict[str, Any] = {
         "text": np.array(json.dumps(text).encode()),
-        **{name: getattr(data.matrix, name) for name in ("data", "indices", "indptr")},
+        **{name: getattr(matrix, name) for name in ("data", "indices", "indptr")},
         **{name: getattr(data, name) for name in ("label", "weight", "base_margin")},
     }
     if name := settings.folds or settings.group or settings.backtest:

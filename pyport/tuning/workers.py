@@ -16,12 +16,12 @@ import warnings
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from typing import IO, Protocol, cast
 
+from pyport import processes
 from pyport.errors import PyportError
 from pyport.tuning.trial import Outcome, Point, evaluate
+from pyport.wording import option
 
 MAX_WORKERS = 1024
-
-_SERVE = "import sys; sys.path[:] = sys.argv[1:]; from pyport.tuning.workers import serve; serve()"
 
 
 class Pool(Protocol):
@@ -89,30 +89,28 @@ class Processes:
                 outcomes[number] = json.loads(reply)
                 self._idle.append(process)
             elif process.wait() > 0:  # not a signal, so not the trial's doing
-                raise PyportError("a worker process cannot run, as it says above; try --workers 1")
+                raise PyportError(
+                    f"a worker process cannot run, as it says above; try {option('workers', 1)}"
+                )
             else:
                 outcomes[number] = None
-                _release(process)
+                processes.release(process)
         return outcomes
 
     def close(self) -> None:
         for process in self._all:
-            process.kill()
+            processes.kill(process)
         self._threads.shutdown()
         for process in self._all:
-            _release(process)
+            processes.release(process)
 
     def _new_process(self) -> subprocess.Popen[bytes]:
+        command = processes.python_command(__name__, "serve")
         try:
-            process = subprocess.Popen(
-                [sys.executable, "-c", _SERVE, *sys.path],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                start_new_session=True,  # Ctrl-C is for the command alone to handle
-            )
+            process = processes.start(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError as error:
             raise PyportError(
-                f"cannot start a worker: {error.strerror}; ask for fewer with --workers"
+                f"cannot start a worker: {error.strerror}; ask for fewer with {option('workers')}"
             ) from error
         self._all.append(process)
         return process
@@ -125,12 +123,6 @@ def _exchange(process: subprocess.Popen[bytes], message: list[bytes]) -> bytes:
         requests.writelines(message)
         requests.flush()
     return replies.readline()
-
-
-def _release(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(BrokenPipeError), process:
-        pass
-    process.wait()
 
 
 def serve() -> None:

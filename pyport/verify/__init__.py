@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING
 from pyport.lazy import lazy_exports
 
 if TYPE_CHECKING:
-    from pyport.verify.comparison import Comparison, compare
+    from pyport.rsession import RSession
+    from pyport.stages.comparison import Comparison, compare
+    from pyport.stages.recording import Recording
+    from pyport.stages.stage import Stage
     from pyport.verify.parts import stages_of
-    from pyport.verify.recording import Recording
     from pyport.verify.reference import record_workflow, run_reference
     from pyport.verify.script import record_script
-    from pyport.verify.session import RSession
-    from pyport.verify.stages import Stage
     from pyport.verify.verification import Verification, check_recording
 
 __all__ = [
@@ -28,5 +28,7 @@ __all__ = [
     "stages_of",
 ]
 
-_MODULES = ("session", "recording", "comparison", "parts", "reference", "script", "verification")
-__getattr__ = lazy_exports(__name__, __all__, *_MODULES)
+_BELOW = ("..rsession", "..stages.recording", "..stages.comparison")
+__getattr__ = lazy_exports(
+    __name__, __all__, *_BELOW, "parts", "reference", "script", "verification"
+)

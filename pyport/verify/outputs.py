@@ -5,9 +5,10 @@ import json
 import re
 from xml.etree import ElementTree
 
-from pyport.report.page import counted, render_page
-from pyport.verify.comparison import Comparison, Outcome
+from pyport.report.page import render_page
+from pyport.stages.comparison import Comparison, Outcome
 from pyport.verify.verification import Verification
+from pyport.wording import counted
 
 FORMAT_VERSION = 1
 

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from pyport.boosting import CrossValidation, Dataset, Model, xgb_model_dt_tree
-from pyport.design.factors import level_text
-from pyport.reading import as_numeric, column_kind
-from pyport.verify.stages import Parts, Stage, text_column
+from pyport.rbase.factors import level_text
+from pyport.rbase.kinds import as_numeric, column_kind
+from pyport.stages.stage import Parts, Stage, text_column
 from pyport.workflow import Run
 
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,17 +9,18 @@ from typing import Any
 import pandas as pd
 
 from pyport import AMES
-from pyport.errors import InputError, PyportWarning
+from pyport.errors import InputError, muted_warnings
 from pyport.files import StrPath, sha256
 from pyport.reading import r_arguments
-from pyport.verify.recording import Recording
-from pyport.verify.session import REFERENCE_FOLDER, RSession
-from pyport.verify.stages import Stage, parts_from_r
+from pyport.rsession import RSession
+from pyport.rsession.session import REFERENCE_FOLDER
+from pyport.stages.recording import Recording
+from pyport.stages.stage import Stage, parts_from_r
 from pyport.workflow import Settings
 from pyport.workflow.preparation import prepare
 from pyport.workflow.validation import cv_call
 
-_SCRIPTS = ("reading.R", "encoding.R", "parts.R", "workflow.R")
+_SCRIPTS = ("releases.R", "reading.R", "encoding.R", "parts.R", "workflow.R")
 _RUN = "run <- run_workflow(path, reading, settings)"
 _EXTRACT = """list(stages = workflow_stages(run), r = describe_r(),
                    seed = attributes(run$bst)$params[["seed"]])"""
@@ -89,8 +89,7 @@ def reference_sha256() -> str:
 
 def resolved(source: StrPath, settings: Settings) -> Settings:
     """The settings with the table's own column names, and the parameters in full."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PyportWarning)  # the port's run will give them
+    with muted_warnings():  # the port's run will give them
         prepared = prepare(source, settings)
         cv_call(prepared, settings.set_seed())  # refuses what is not ported before R's long run
     return prepared.settings
@@ -101,8 +100,7 @@ def _arguments(source: StrPath | None, settings: Settings) -> dict[str, Any]:
         raise InputError("R reads the data for itself; write the DataFrame to a CSV file first")
     path = AMES if source is None else Path(source)
     settings = resolved(path, settings)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", PyportWarning)
+    with muted_warnings():
         reading = r_arguments(path, settings.read)
     return {"path": path.absolute(), "reading": reading, "settings": settings.to_dict()}
 

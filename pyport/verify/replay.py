@@ -13,16 +13,16 @@ import xgboost as xgb
 from scipy import sparse
 
 from pyport.boosting import Dataset, Model, xgb_cv, xgb_dmatrix, xgb_importance, xgb_train
-from pyport.boosting.dataset import default_names
+from pyport.boosting.matrices import default_names
 from pyport.boosting.parameters import canonical_name, xgboost_errors
 from pyport.boosting.rounds import Progress
 from pyport.design import EncodeOptions, encode_table
-from pyport.errors import InputError
+from pyport.errors import InputError, NotPortedError
 from pyport.rbase.random import RandomStream
 from pyport.reading import ReadOptions, read_table
+from pyport.stages.recording import Recording
+from pyport.stages.stage import Parts, Stage
 from pyport.verify import parts as to_parts
-from pyport.verify.recording import Recording
-from pyport.verify.stages import Parts, Stage
 
 Call = Mapping[str, Any]
 
@@ -69,7 +69,7 @@ class _Replay:
         }[call["kind"]]
         try:
             parts = make(call)
-        except InputError as refusal:
+        except NotPortedError as refusal:
             return Stage(name, note=str(refusal))
         needs = (stages[call["model"] - 1].name,) if "model" in call else ()
         return Stage(name, parts, needs, self._note)
@@ -80,7 +80,7 @@ class _Replay:
             try:
                 return to_parts.table_parts(read_table(path, options))
             except InputError as error:
-                raise InputError(str(error).replace(str(path), path.name)) from error
+                raise type(error)(str(error).replace(str(path), path.name)) from error
 
     def _encode(self, call: Call) -> Parts:
         cells = self._input(call["table"])["cells"]
@@ -154,7 +154,7 @@ class _Replay:
         """The arguments that `xgb_cv` and `xgb_train` share."""
         params = {}
         for name, value in call["params"].items():
-            with contextlib.suppress(InputError):
+            with contextlib.suppress(NotPortedError):
                 canonical_name(name)
                 params[name] = value
         if unknown := [name for name in call["params"] if name not in params]:
@@ -201,7 +201,7 @@ class _Replay:
             best_iteration = None if best is None else int(best) + 1
             return Model(booster, names, self._r_xgboost, best_iteration=best_iteration)
         if call["model"] not in self._models:
-            raise InputError("the call that trained its model could not be replayed")
+            raise NotPortedError("the call that trained its model could not be replayed")
         return self._models[call["model"]]
 
 

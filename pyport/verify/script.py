@@ -9,9 +9,12 @@ import numpy as np
 
 from pyport.errors import InputError, MissingComponentError, RError
 from pyport.files import StrPath, sha256
-from pyport.verify.recording import Recording
-from pyport.verify.session import REFERENCE_FOLDER, RSession, one_line
-from pyport.verify.stages import Stage, parts_from_r
+from pyport.rbase.releases import DEFAULT_RELEASE
+from pyport.rsession import RSession
+from pyport.rsession.session import REFERENCE_FOLDER, one_line
+from pyport.stages.recording import Recording
+from pyport.stages.stage import Stage, parts_from_r
+from pyport.wording import option
 from pyport.workflow import Settings
 
 _TRACE = """
@@ -19,13 +22,13 @@ tracer <- new.env(parent = baseenv())
 for (file in tracer_files) sys.source(file, tracer)
 tracer$trace_script(path, seed)
 """
-_TRACER_FILES = ("parts.R", "tracing.R", "calls.R")
+_TRACER_FILES = ("releases.R", "parts.R", "tracing.R", "calls.R")
 
 
 def record_script(
     path: StrPath,
     *,
-    r_xgboost: str = "3.2",
+    r_xgboost: str = DEFAULT_RELEASE,
     seed: int = 1,
     python: StrPath | None = None,
     timeout: float | None = None,
@@ -74,7 +77,7 @@ def _failure(path: Path, message: str, line: int | None, package: str | None) ->
     if package:
         return MissingComponentError(
             f"{place} needs the R package {package}, which this R lacks; use an R that has it, "
-            "with --r-python"
+            f"with {option('python')}"
         )
     return RError(f"R stopped in {place}: {one_line(message)}")
 

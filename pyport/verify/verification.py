@@ -7,16 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from pyport import AMES
+from pyport.boosting.build import build_remedy
 from pyport.boosting.rounds import Progress
 from pyport.errors import InputError, recorded_warnings
 from pyport.files import StrPath, sha256
 from pyport.provenance import versions
-from pyport.verify.comparison import Comparison, compare
+from pyport.stages.comparison import Comparison, compare
+from pyport.stages.recording import Recording
+from pyport.stages.stage import Stage
 from pyport.verify.parts import stages_of
-from pyport.verify.recording import Recording
 from pyport.verify.reference import resolved
 from pyport.verify.replay import recorded_file, replay_script
-from pyport.verify.stages import Stage
 from pyport.workflow import Settings, run
 
 
@@ -59,9 +60,8 @@ def check_recording(
         else:
             _check_source("data", about["data"], source)
             stages = _workflow_stages(recording, expected or {}, progress)
-    comparison = compare(
-        recording.stages, stages, about_r=about, about_python={"settings": about["settings"]}
-    )
+    about_python = {"settings": about["settings"], "build remedy": build_remedy()}
+    comparison = compare(recording.stages, stages, about_r=about, about_python=about_python)
     return Verification(comparison, about, versions(), tuple(warnings))
 
 

@@ -12,11 +12,15 @@ from numpy.typing import NDArray
 
 from pyport import AMES
 from pyport.boosting import Dataset, xgb_dmatrix
-from pyport.boosting.versions import is_classification
-from pyport.design import as_factor, encode_table, formula_for_r, formula_response
+from pyport.boosting.parameters import is_classification
+from pyport.design import encode_table, formula_for_r, formula_response
 from pyport.errors import InputError
 from pyport.files import StrPath, sha256
-from pyport.reading import as_numeric, column_kind, find_column, read_table
+from pyport.rbase.columns import find_column
+from pyport.rbase.factors import as_factor
+from pyport.rbase.kinds import as_numeric, column_kind
+from pyport.reading import read_table
+from pyport.wording import option
 from pyport.workflow.settings import ARTICLE_PARAMS, Settings
 
 Source: TypeAlias = StrPath | pd.DataFrame | None
@@ -67,6 +71,7 @@ def prepare(source: Source, settings: Settings) -> Prepared:
         table[[name for name in table.columns if name not in not_features]],
         settings.encode,
         target=settings.target,
+        reader=None if isinstance(source, pd.DataFrame) else settings.read.reader,
     )
     label = _complete(table, "target", settings.target, design.rows)
     if column_kind(label) == "text":
@@ -85,7 +90,7 @@ def _with_column_names(settings: Settings, table: pd.DataFrame) -> Settings:
         formula = formula_for_r(formula, table)
         target = formula_response(formula) if target is None else target
     if target is None and _DEFAULT_TARGET not in table:
-        raise InputError("no column to predict; name one with --target")
+        raise InputError(f"no column to predict; name one with {option('target')}")
     roles = {role: getattr(settings, role) for role in _ROLES}
     return dataclasses.replace(
         settings,
@@ -102,7 +107,7 @@ def _complete(
     column = table[name].iloc[rows]
     missing = column.isna().to_numpy()
     if missing.any():
-        remedy = ", or pass --na-action omit" if role == "target" else ""
+        remedy = f", or pass {option('na_action', 'omit')}" if role == "target" else ""
         raise InputError(
             f"the {role} {name!r} is missing in {missing.sum():,} of {len(rows):,} rows, first in "
             f"row {rows[missing][0] + 1:,}; fill or remove those rows{remedy}"
@@ -127,7 +132,7 @@ def _completed(settings: Settings, data: Dataset) -> Settings:
             params["objective"] = "binary:logistic" if len(data.classes) == 2 else "multi:softprob"
     objective = str(params.get("objective"))
     if objective.startswith("multi:") and params.get("num_class") is None:
-        params["num_class"] = max(int(data.label.max()) + 1, len(data.classes or ()))
+        params["num_class"] = max(int(data.required_label.max()) + 1, len(data.classes or ()))
         _check_class_count(settings.target, params["num_class"])
     has_own_metric = is_classification(objective) or objective == "reg:quantileerror"
     default = () if has_own_metric or params.get("eval_metric") else ("mae",)
@@ -145,7 +150,8 @@ def _check_classes(
     if objective is None and words and doubtful:
         raise InputError(
             f"the target {target!r} is text because of values such as {words[0]!r}; correct them, "
-            "name them with --na, or ask for classes with --param objective=multi:softprob"
+            f"name them with {option('na')}, or ask for classes with "
+            + option("params", {"objective": "multi:softprob"})
         )
     if objective is not None and len(classes) > 2 and not is_classification(objective):
         raise InputError(

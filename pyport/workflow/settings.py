@@ -8,11 +8,13 @@ from types import MappingProxyType
 from typing import Any, Self
 
 from pyport.boosting.parameters import canonical_name, plain
-from pyport.boosting.versions import r_version
 from pyport.design import EncodeOptions
 from pyport.errors import InputError
 from pyport.rbase.random import RandomStream, SampleKind
+from pyport.rbase.releases import DEFAULT_RELEASE
+from pyport.rbase.setup import RSetup
 from pyport.reading import ReadOptions
+from pyport.wording import option
 
 ARTICLE_PARAMS: Mapping[str, Any] = MappingProxyType(
     {
@@ -39,7 +41,7 @@ class Settings:
         offset: A column for `base_margin`, on the margin's scale, which is then no feature.
         seed: The argument of the one `set.seed` at the start.
         sample_kind: "Rounding" for a script that ran before R 3.6.
-        r_xgboost: The version of R's package, "3.2" or "1.7".
+        r_xgboost: The release of R's xgboost package.
         params: xgboost parameters in R's spellings, on top of the article's. `None` as a value
             restores xgboost's own default.
         nrounds: The number of boosting rounds.
@@ -62,7 +64,7 @@ class Settings:
     offset: str | None = None
     seed: int = 1
     sample_kind: SampleKind = "Rejection"
-    r_xgboost: str = "3.2"
+    r_xgboost: str = DEFAULT_RELEASE
     params: Mapping[str, Any] = field(default_factory=dict)
     nrounds: int = 2000
     nfold: int = 3
@@ -84,13 +86,20 @@ class Settings:
         params = {canonical_name(name): value for name, value in self.params.items()}
         object.__setattr__(self, "params", params)
         if sum(name is not None for name in (self.folds, self.group, self.backtest)) > 1:
-            raise InputError("--folds, --group and --backtest each decide the folds; give only one")
-        r_version(self.r_xgboost)
+            raise InputError(
+                f"{option('folds')}, {option('group')} and {option('backtest')} "
+                "each decide the folds; give only one"
+            )
         self.set_seed()
+
+    @property
+    def r(self) -> RSetup:
+        """Which R the run follows."""
+        return RSetup(self.r_xgboost, collation=self.encode.collation)
 
     def set_seed(self) -> RandomStream:
         """The stream at the start of the script."""
-        return RandomStream(self.seed, sample_kind=self.sample_kind)
+        return self.r.set_seed(self.seed, sample_kind=self.sample_kind)
 
     def to_dict(self) -> dict[str, Any]:
         """The settings as plain JSON values."""

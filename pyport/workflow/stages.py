@@ -132,7 +132,7 @@ def validate_and_train(
         prepared.data,
         validation.result().best_iteration if settings.refit_best else settings.nrounds,
         rng=rng,
-        r_xgboost=settings.r_xgboost,
+        r=settings.r,
         evals={},
         stopping=Stopping(),
     )

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from pyport.boosting.cv import CvCall
 from pyport.boosting.folds import Rows
 from pyport.boosting.rounds import Stopping
-from pyport.design import as_factor
 from pyport.errors import InputError
 from pyport.rbase.collation import Collation
+from pyport.rbase.factors import as_factor
+from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.rbase.random import RandomStream
-from pyport.reading import as_numeric, column_kind
+from pyport.wording import option
 from pyport.workflow.preparation import Prepared
 
 
@@ -26,13 +27,12 @@ def cv_call(prepared: Prepared, rng: RandomStream) -> CvCall:
         settings.nrounds,
         settings.nfold,
         rng=rng,
-        r_xgboost=settings.r_xgboost,
+        r=settings.r,
         metrics=settings.metrics,
         stratified=settings.stratified,
         folds=folds,
         train_folds=train_folds,
         stopping=Stopping(settings.early_stopping_rounds, settings.maximize),
-        collation=settings.encode.collation,
     )
 
 
@@ -73,7 +73,8 @@ def _backtest(column: pd.Series, nfold: int) -> tuple[list[Rows], list[Rows]]:
     if column_kind(column) in ("text", "logical"):
         raise InputError(
             f"{column.name!r} is not read as dates, with values such as {column.iloc[0]!r}; "
-            "write them as 2024-01-31 and use --reader readr, or give a numeric column"
+            f"write them as 2024-01-31 and use {option('reader', 'readr')}, "
+            "or give a numeric column"
         )
     # Rows of one date share a rank, so that no date is on both sides of a fold.
     times = as_numeric(column)
@@ -82,7 +83,7 @@ def _backtest(column: pd.Series, nfold: int) -> tuple[list[Rows], list[Rows]]:
     if nfold < 2 or len(np.unique(period)) != nfold + 1:
         raise InputError(
             f"the {column.nunique():,} values of {column.name!r} do not make {nfold + 1} periods; "
-            "choose another --nfold, of 2 or more"
+            f"choose another {option('nfold')}, of 2 or more"
         )
     tested = range(1, nfold + 1)
     return [np.flatnonzero(period == k) for k in tested], [

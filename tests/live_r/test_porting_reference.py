@@ -3,7 +3,7 @@
 import numpy as np
 
 import pyport
-from pyport.verify.session import RSession
+from pyport.rsession import RSession
 from tests.bits import assert_same_bits
 from tests.docs import ROOT, code_blocks
 

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from pyport import MissingComponentError, RError
+from pyport.rbase.kinds import NA_INTEGER
 from pyport.verify import RSession
-from pyport.verify.session import NA_INTEGER
 from tests.bits import assert_same_bits
 
 BUSY_WITH_A_CHILD = """system(paste("sleep 600 & echo", Sys.getpid(), "$! >", shQuote(path)))

@@ -8,8 +8,8 @@ import pytest
 
 import pyport
 from pyport.reading import r_arguments
+from pyport.rsession.session import REFERENCE_FOLDER
 from pyport.tuning.repeat import r_list
-from pyport.verify.session import REFERENCE_FOLDER
 from tests.bits import assert_same_bits
 from tests.command import exit_code
 from tests.samples import dataset
@@ -52,7 +52,7 @@ def test_r_gives_the_winners_score_and_model(r, tmp_path, capsys, monkeypatch, o
     in_r = r.eval(
         WINNER,
         folder=REFERENCE_FOLDER,
-        scripts=["reading.R", "encoding.R", "workflow.R"],
+        scripts=["releases.R", "reading.R", "encoding.R", "workflow.R"],
         path=sales,
         reading=r_arguments(sales, pyport.ReadOptions()),
         settings=json.loads((out / "best/run.json").read_text())["settings"],

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pyport.verify.environment import pinned_environment
+from pyport.rsession.environment import pinned_environment
 from tests.golden.cases import write_policies
 from tests.unit.verify.running import verify
 
@@ -26,7 +26,7 @@ def test_record_then_check_without_r(tmp_path, capsys, monkeypatch):
     recorded = verify(capsys, data, *SHORT, "--record", tmp_path / "golden")
     assert recorded.code == 0
     data.unlink()
-    monkeypatch.setattr("pyport.verify.session.RSession.__init__", None)
+    monkeypatch.setattr("pyport.rsession.session.RSession.__init__", None)
     assert verify(capsys, "--golden", tmp_path / "golden") == recorded
 
 

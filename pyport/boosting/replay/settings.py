@@ -12,7 +12,7 @@ from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Task
 from pyport.boosting.parameters import Parameters
 from pyport.boosting.replay.objectives import OBJECTIVES, Constants
-from pyport.errors import InputError
+from pyport.errors import NotPortedError
 
 # From this many rows, 1.7 changed its default tree method from exact to approx.
 _EXACT_ROW_LIMIT = 4 << 20
@@ -61,7 +61,7 @@ def read_constants(task: Task) -> Constants:
 
 def check_supported(parameters: Parameters, n_rows: int) -> None:
     if setting := _unsupported(parameters, n_rows):
-        raise InputError(
+        raise NotPortedError(
             f"{setting} cannot be reproduced for R xgboost 1.7; change it, or use version 3.2"
         )
 

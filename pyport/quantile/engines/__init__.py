@@ -4,8 +4,8 @@ import importlib
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from pyport.design.options import check_choice
-from pyport.quantile.engines.base import Fitted, Parts, Problem, require
+from pyport.errors import check_choice
+from pyport.quantile.engines.base import Fitted, Problem, StoredFiles, require
 
 Engine = Literal["blend", "xgboost", "lightgbm", "sklearn", "torch", "tensorflow"]
 
@@ -18,7 +18,7 @@ def fitter(engine: Engine) -> Callable[[Problem], Fitted]:
     return importlib.import_module(f"{__name__}.{engine}").fit
 
 
-def loader(engine: Engine) -> Callable[[Parts], Fitted]:
+def loader(engine: Engine) -> Callable[[StoredFiles], Fitted]:
     """The reverse of an engine's `parts`. A network loads without its framework."""
     check_choice("engine", engine, Engine)
     module = "network" if engine in NETWORKS else engine

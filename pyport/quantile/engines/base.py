@@ -15,7 +15,7 @@ from pyport.errors import InputError, MissingComponentError
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
-Parts = Mapping[str, bytes]
+StoredFiles = Mapping[str, bytes]
 """A fitted engine as files, by name."""
 
 UNSAVED = {
@@ -43,7 +43,7 @@ class Fitted(Protocol):
     def predict(self, matrix: csr_array) -> Floats:
         """A column per quantile."""
 
-    def parts(self) -> Parts:
+    def parts(self) -> StoredFiles:
         """What the engine's `load` needs."""
 
 
@@ -90,11 +90,11 @@ def pack(arrays: Mapping[str, Any]) -> dict[str, bytes]:
     return parts
 
 
-def unpack(parts: Parts, name: str) -> NDArray[Any]:
+def unpack(parts: StoredFiles, name: str) -> NDArray[Any]:
     return np.load(io.BytesIO(parts[f"{name}.npy"]), allow_pickle=False)
 
 
-def under(folder: str, parts: Parts) -> dict[str, bytes]:
+def under(folder: str, parts: StoredFiles) -> dict[str, bytes]:
     """The parts in a folder, by their names within it."""
     prefix = folder + "/"
     return {name[len(prefix) :]: part for name, part in parts.items() if name.startswith(prefix)}

@@ -17,7 +17,7 @@ from sklearn.linear_model import RidgeCV
 
 from pyport.quantile.calibration import CROSS_FOLDS, conformal_shifts, uncrossed
 from pyport.quantile.engines import base
-from pyport.quantile.engines.base import Floats, Parts, Problem
+from pyport.quantile.engines.base import Floats, Problem, StoredFiles
 from pyport.quantile.engines.committee import Committee, boost
 from pyport.quantile.engines.inputs import Inputs, Singles
 from pyport.quantile.engines.warp import Warp
@@ -74,7 +74,7 @@ class Blend:
             values[:, k] += self.trust[k] * (direct - values[:, k])
         return self.warp.undo(uncrossed(values + self.shifts, self.quantiles)).clip(*self.bounds)
 
-    def parts(self) -> Parts:
+    def parts(self) -> StoredFiles:
         arrays = {name: getattr(self, name) for name in _ARRAYS} | {"warp": astuple(self.warp)}
         parts = self.inputs.parts() | base.pack(arrays)
         for name, committee in self.committees.items():
@@ -82,7 +82,7 @@ class Blend:
         return parts
 
 
-def load(parts: Parts) -> Blend:
+def load(parts: StoredFiles) -> Blend:
     names = dict.fromkeys(name.partition("/")[0] for name in parts if name.endswith(".ubj"))
     return Blend(
         Inputs.load(parts),

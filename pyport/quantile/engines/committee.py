@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import xgboost as xgb
 
-from pyport.quantile.engines.base import Floats, Parts, Rows, under
+from pyport.quantile.engines.base import Floats, Rows, StoredFiles, under
 from pyport.quantile.engines.inputs import Singles
 
 _ROUNDS_PER_CHECK = 5
@@ -26,7 +26,7 @@ class Committee:
         return {f"{folder}/{k}.ubj": bytes(b.save_raw("ubj")) for k, b in enumerate(self.boosters)}
 
     @classmethod
-    def load(cls, parts: Parts, folder: str) -> Self:
+    def load(cls, parts: StoredFiles, folder: str) -> Self:
         return cls([xgb.Booster(model_file=bytearray(p)) for p in under(folder, parts).values()])
 
 

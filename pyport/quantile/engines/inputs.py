@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from pyport.errors import InputError
-from pyport.quantile.engines.base import Floats, Parts, Rows, pack, unpack
+from pyport.quantile.engines.base import Floats, Rows, StoredFiles, pack, unpack
 
 Singles = NDArray[np.float32]
 
@@ -65,5 +65,5 @@ class Inputs:
         return pack({f"inputs/{field.name}": getattr(self, field.name) for field in fields(self)})
 
     @classmethod
-    def load(cls, parts: Parts) -> Self:
+    def load(cls, parts: StoredFiles) -> Self:
         return cls(*(unpack(parts, f"inputs/{field.name}") for field in fields(cls)))

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, csr_matrix
 
 from pyport.errors import InputError
-from pyport.quantile.engines.base import Floats, Parts, Problem, require, settled
+from pyport.quantile.engines.base import Floats, Problem, StoredFiles, require, settled
 
 lightgbm = require("lightgbm")
 
@@ -32,7 +32,7 @@ class Boosters:
     def predict(self, matrix: csr_array) -> Floats:
         return np.column_stack([booster.predict(csr_matrix(matrix)) for booster in self.boosters])
 
-    def parts(self) -> Parts:
+    def parts(self) -> StoredFiles:
         return {f"{k}.txt": each.model_to_string().encode() for k, each in enumerate(self.boosters)}
 
 
@@ -50,6 +50,6 @@ def fit(problem: Problem) -> Boosters:
     return Boosters(tuple(boosters))
 
 
-def load(parts: Parts) -> Boosters:
+def load(parts: StoredFiles) -> Boosters:
     texts = (parts[f"{k}.txt"].decode() for k in range(len(parts)))
     return Boosters(tuple(lightgbm.Booster(model_str=text) for text in texts))

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 
 from pyport.errors import InputError
 from pyport.quantile.engines import base
-from pyport.quantile.engines.base import Floats, Parts, Problem, Rows
+from pyport.quantile.engines.base import Floats, Problem, Rows, StoredFiles
 from pyport.quantile.engines.inputs import Inputs, Singles
 
 Layer = tuple[NDArray[Any], NDArray[Any]]
@@ -63,14 +63,14 @@ class Network:
                 values *= (rng.random(len(biases)) >= self.dropout) / (1 - self.dropout)
         return values @ self.layers[-1][0] + self.layers[-1][1]
 
-    def parts(self) -> Parts:
+    def parts(self) -> StoredFiles:
         arrays: dict[str, Any] = {"dropout": self.dropout}
         for k, (weights, biases) in enumerate(self.layers):
             arrays |= {f"weights/{k}": weights, f"biases/{k}": biases}
         return self.inputs.parts() | base.pack(arrays)
 
 
-def load(parts: Parts) -> Network:
+def load(parts: StoredFiles) -> Network:
     layers = [
         (base.unpack(parts, f"weights/{k}"), base.unpack(parts, f"biases/{k}"))
         for k in range(len(base.under("weights", parts)))

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from sklearn.ensemble import GradientBoostingRegressor
 
 from pyport.errors import InputError
-from pyport.quantile.engines.base import UNSAVED, Floats, Parts, Problem, settled
+from pyport.quantile.engines.base import UNSAVED, Floats, Problem, StoredFiles, settled
 from pyport.quantile.engines.inputs import Inputs
 
 DEFAULTS = {
@@ -26,7 +26,7 @@ class Regressors:
         rows = self.inputs(matrix)
         return np.column_stack([regressor.predict(rows) for regressor in self.regressors])
 
-    def parts(self) -> Parts:
+    def parts(self) -> StoredFiles:
         raise InputError(UNSAVED["sklearn"])
 
 

@@ -62,7 +62,7 @@ def test_a_missing_column_is_named(table, encoding):
 
 def test_an_unseen_level_is_an_error_or_missing(table, encoding):
     new = pd.DataFrame({"colour": ["pink", None], "size": 4})
-    with pytest.raises(InputError, match=r"'colour' .* level 'pink' in 1 row; .*--unseen missing"):
+    with pytest.raises(InputError, match=r"'colour' .* level 'pink' in 1 row; .*unseen=.missing"):
         encoding.encode(new)
     with pytest.warns(PyportWarning, match="'pink' in 1 row, treated as missing"):
         sparse = encoding.encode(new, unseen="missing")
@@ -121,7 +121,7 @@ def test_stored_contrasts_are_used_rather_than_computed_again(table, document):
 
 
 def test_a_newer_format_is_refused(document):
-    with pytest.raises(InputError, match=r"format 2.*upgrade pyport"):
+    with pytest.raises(InputError, match=r"format version 2.*upgrade pyport"):
         Encoding.from_json(json.dumps(document | {"format": 2}))
 
 

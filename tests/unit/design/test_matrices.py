@@ -48,7 +48,7 @@ def test_omitted_rows_are_reported_and_labels_stay_aligned():
     x = np.arange(1.0, 11)
     table = pd.DataFrame({"y": x * 10, "x": x, "g": list("ababababab")}, index=range(10, 0, -1))
     table.iloc[2, 1], table.iloc[7, 2] = NAN, None
-    with pytest.warns(PyportWarning, match=r"drops 2 of 10 rows .* x \(1\), g \(1\); .*-action"):
+    with pytest.warns(PyportWarning, match=r"drops 2 of 10 rows .* x \(1\), g \(1\); .*na_action="):
         omitted = sparse_model_matrix(table, "y ~ . - 1")
     assert list(omitted.rows) == [0, 1, 3, 4, 5, 6, 8, 9]
     assert_same_bits(omitted.matrix.toarray()[:, 0] * 10, table["y"].iloc[omitted.rows])

@@ -108,7 +108,7 @@ def test_the_trials_of_killed_workers_run_again(search, tmp_path):
 
 
 def test_workers_that_cannot_start_do_not_use_up_trials(search, tmp_path, monkeypatch):
-    monkeypatch.setattr("pyport.tuning.workers._SERVE", "import a_module_that_is_not_installed")
+    monkeypatch.setattr("pyport.processes._CALL", "import a_module_that_is_not_installed")
     with pytest.raises(PyportError, match="a worker process cannot run"):
         search(trials=3, workers=2)
     assert stored_lines(tmp_path / "out") == []

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pyport import InputError
 from pyport.tuning import Trial
-from pyport.tuning.samplers import Sampler
+from pyport.tuning.samplers import Proposer
 from pyport.tuning.space import read_space
 
 FINITE = {"max_depth": {"low": 2, "high": 4}, "eta": [0.05, 0.1, 0.3]}
@@ -15,7 +15,7 @@ ENDLESS = {"max_depth": [2, 3], "eta": {"low": 0.01, "high": 1}}
 
 
 def sampler(search, space, *, start=None, seed=1, maximize=False):
-    return Sampler(search, read_space(space, {}), start=start or {}, seed=seed, maximize=maximize)
+    return Proposer(search, read_space(space, {}), start=start or {}, seed=seed, maximize=maximize)
 
 
 def walk(asked, count, score=lambda point: point["eta"]):

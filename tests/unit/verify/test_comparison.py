@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from pyport.stages.differences import float_distance
+from pyport.stages.stage import LAYOUTS, is_text
 from pyport.verify import Recording, Stage, compare
-from pyport.verify.differences import float_distance
-from pyport.verify.stages import LAYOUTS, is_text
 from tests.golden.cases import FIXTURES
 
 

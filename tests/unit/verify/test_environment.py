@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pyport import MissingComponentError
-from pyport.verify import environment
+from pyport.rsession import environment
 
 
 @pytest.fixture

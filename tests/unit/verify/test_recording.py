@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from pyport import InputError
+from pyport.stages.recording import _checksum
 from pyport.verify import Recording, Stage
-from pyport.verify.recording import _checksum
 
 CELLS = pd.DataFrame(
     {
@@ -73,8 +73,9 @@ def test_a_pickle_is_not_loaded(folder):
     manifest["checksum"] = _checksum(manifest, archive.getvalue())
     (folder / "manifest.json").write_text(json.dumps(manifest))
     (folder / "stages.npz").write_bytes(archive.getvalue())
-    with pytest.raises(InputError, match="allow_pickle=False"):
+    with pytest.raises(InputError, match="is damaged") as refusal:
         Recording.load(folder)
+    assert "allow_pickle=False" in str(refusal.value.__cause__)
 
 
 def test_another_programs_manifest_is_left_alone(tmp_path):

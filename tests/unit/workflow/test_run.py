@@ -84,7 +84,7 @@ def test_the_callers_table_is_left_alone():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"target": None}, "name one with --target"),
+        ({"target": None}, "name one with `target`"),
         ({"target": "prize"}, "did you mean 'price'"),
         ({"target": "frontage"}, "'frontage' is missing in .* of 400 rows, first in row"),
         ({"target": "typo"}, "text because of values such as 'n/a'"),

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pyport.boosting import build
 from pyport.rbase.names import make_names
-from pyport.verify.differences import ABSENT, Difference
-from pyport.verify.stages import Stage, is_text
+from pyport.rbase.releases import DEFAULT_RELEASE, Release, find_release
+from pyport.stages.differences import ABSENT, Difference
+from pyport.stages.stage import Stage, is_text
+from pyport.wording import option
 
 _SAMPLED = ("log", "nodes", "weights", "random state")
 _NA_SPELLINGS = {"", "na", "n/a", "#n/a", "#na", "<na>", "nan", "-nan", "none", "null"}
@@ -39,6 +40,11 @@ class Evidence:
         """Whether both tables have the same columns and length."""
         return list(self.r) == list(self.python) and len(self.r) == len(self.python)
 
+    @property
+    def release(self) -> Release:
+        """The release that R was asked to be."""
+        return find_release(self.settings("r_xgboost")[0] or DEFAULT_RELEASE)
+
     def settings(self, name: str) -> tuple[Any, Any]:
         """A setting in R and in Python, each `None` if it is not known."""
         return (
@@ -60,14 +66,15 @@ def _version(e: Evidence) -> str | None:
     if in_r and ported and in_r != ported:
         return (
             f"version: R ran xgboost {in_r} and Python follows {ported}, whose defaults, folds "
-            "and sampling differ; choose R's version with --r-xgboost"
+            f"and sampling differ; choose R's version with {option('r_xgboost')}"
         )
     method = e.about_python.get("booster", {}).get("tree_method")
-    wanted = (e.settings("params")[0] or {}).get("tree_method", "exact")
-    if in_r == "1.7" and method and method != wanted:
+    default = e.release.tree_method
+    wanted = (e.settings("params")[0] or {}).get("tree_method", default)
+    if method and method != wanted and default != find_release(DEFAULT_RELEASE).tree_method:
         return (
-            f"version: R ran xgboost 1.7 with tree_method {wanted} and base_score 0.5, but this "
-            "booster has a later version's defaults; train with pyport.xgb_train(r_xgboost='1.7')"
+            f"version: R ran xgboost {in_r} with tree_method {wanted} and base_score 0.5, but this "
+            f"booster has a later version's defaults; train with pyport, as RSetup({in_r!r})"
         )
     return None
 
@@ -89,9 +96,9 @@ def _seed(e: Evidence) -> str | None:
 def _build(e: Evidence) -> str | None:
     params = e.settings("params")[0] or {}
     samples = any(name.startswith("colsample") and value != 1 for name, value in params.items())
-    native = not e.about_r.get("r", {}).get("xgboost", "").startswith("1.")
-    if native and (samples or not params) and build.sampled_columns() != build.COLUMNS_IN_R:
-        return f"xgboost build: it samples other columns than R's does; run: {build.REMEDY}"
+    remedy = e.about_python.get("build remedy")
+    if remedy and e.release.engine == "library" and (samples or not params):
+        return f"xgboost build: it samples other columns than R's does; run: {remedy}"
     return None
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pyport.verify.session import NA_INTEGER
+from pyport.rbase.kinds import NA_INTEGER
 
 Parts: TypeAlias = dict[str, pd.DataFrame]
 

@@ -10,6 +10,9 @@ from pyport.errors import InputError
 
 Kind = Literal["numeric", "logical", "text", "date", "datetime", "time"]
 
+NA_INTEGER = -(2**31)
+"""The number that stands for NA in R's integers and logicals."""
+
 _BY_CONTENT: dict[str, Kind] = {
     "empty": "logical",  # R's NA is a logical
     "boolean": "logical",
@@ -55,14 +58,16 @@ def as_numeric(column: pd.Series, *, kind: Kind | None = None) -> NDArray[np.flo
     """R's `as.numeric`: days for dates, seconds for timestamps and times, 0 or 1 for logicals.
 
     A missing value is NaN. `kind` overrides `column_kind`, for timestamps that all happen to
-    fall on midnight.
+    fall on midnight. A timestamp taken for a date is the day on which it falls in its own zone.
     """
     kind = kind or column_kind(column)
     if kind == "text":
         raise InputError(f"column {column.name!r} holds text, where numbers are needed")
     if kind in ("numeric", "logical"):
         return np.asarray(column.to_numpy(np.float64, na_value=np.nan))
-    if kind != "time":
+    if kind == "date":
+        span = _since_epoch(_wall_clock(column)).dt.floor("D")
+    elif kind == "datetime":
         span = _since_epoch(column)
     elif column.dtype.kind == "m":
         span = column
@@ -75,6 +80,15 @@ def as_numeric(column: pd.Series, *, kind: Kind | None = None) -> NDArray[np.flo
     # readr adds the parts in this order, which decides the last bit of a fraction of a second.
     seconds = days * 86400.0 + (rest / 1e6 + minutes * 60.0 + hours * 3600.0)
     return np.where(np.isnat(ticks), np.nan, seconds / 86400 if kind == "date" else seconds)
+
+
+def _wall_clock(column: pd.Series) -> pd.Series:
+    """Timestamps as their own zone shows them, which is the day that they fall on."""
+    if isinstance(column.dtype, pd.DatetimeTZDtype):
+        return column.dt.tz_localize(None)
+    if column.dtype.kind == "M" and isinstance(column.dtype, np.dtype):
+        return column
+    return column.astype(object).map(lambda t: pd.Timestamp(t).tz_localize(None), "ignore")
 
 
 def _since_epoch(column: pd.Series) -> pd.Series:

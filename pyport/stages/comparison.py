@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from pyport.verify.diagnosis import Evidence, likely_cause
-from pyport.verify.differences import ABSENT, Difference, first_difference, value_count
-from pyport.verify.stages import Stage
+from pyport.stages.diagnosis import Evidence, likely_cause
+from pyport.stages.differences import ABSENT, Difference, first_difference, value_count
+from pyport.stages.stage import Stage
 
 Status = Literal["equal", "differs", "consequence", "unchecked"]
 

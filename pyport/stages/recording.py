@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +13,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError
-from pyport.files import StrPath, write_files
-from pyport.verify.stages import LAYOUTS, Stage, is_text, text_column
+from pyport.files import StrPath, read_bytes, write_files
+from pyport.stages.stage import LAYOUTS, Stage, is_text, text_column
+from pyport.stored import check_version, damage_reported, require
 
 FORMAT = "pyport recording"
 FORMAT_VERSION = 1
@@ -82,26 +82,18 @@ class Recording:
         folder = Path(folder)
         if not (folder / MANIFEST).is_file():
             raise InputError(f"{folder} holds no recording; make one with pyport verify --record")
-        try:
+        with damage_reported(f"the recording in {folder}", "restore it, or record it again"):
             return cls._read(folder)
-        except InputError:
-            raise
-        except (OSError, ValueError, LookupError, TypeError, zipfile.BadZipFile) as error:
-            cause = f"{ARRAYS} is missing" if isinstance(error, FileNotFoundError) else error
-            raise InputError(
-                f"the recording in {folder} is damaged ({cause}); restore it, or record it again"
-            ) from error
 
     @classmethod
     def _read(cls, folder: Path) -> Self:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
+        manifest = json.loads(read_bytes(folder / MANIFEST))
         if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
             raise InputError(f"{folder / MANIFEST} is not the manifest of a pyport recording")
-        if (version := manifest["format_version"]) > FORMAT_VERSION:
-            raise InputError(f"{folder} has format version {version}; upgrade pyport to read it")
-        archive = (folder / ARRAYS).read_bytes()
-        if manifest.pop("checksum", None) != _checksum(manifest, archive):
-            raise ValueError("its checksum does not match")
+        check_version(folder, manifest["format_version"], FORMAT_VERSION)
+        require((folder / ARRAYS).is_file())
+        archive = read_bytes(folder / ARRAYS)
+        require(manifest.pop("checksum", None) == _checksum(manifest, archive))
         with np.load(io.BytesIO(archive), allow_pickle=False) as stored:
             arrays = dict(stored)
         listing = json.loads(arrays[_CONTENTS].tobytes())
@@ -147,8 +139,7 @@ def _restored(stage: Mapping[str, Any], arrays: _Arrays) -> Stage:
         values = arrays[column["array"]]
         return text_column(values, column["levels"]) if "levels" in column else values
 
-    if unknown := stage["parts"].keys() - LAYOUTS.keys():
-        raise ValueError(f"it has the unknown part {min(unknown)!r}")
+    require(stage["parts"].keys() <= LAYOUTS.keys())
     parts = {
         part: pd.DataFrame({name: restore(column) for name, column in columns.items()})
         for part, columns in stage["parts"].items()

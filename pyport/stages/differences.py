@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyport.verify.stages import LAYOUTS, Layout, Stage, is_text
+from pyport.stages.stage import LAYOUTS, Layout, Stage, is_text
 
 ABSENT = "absent"
 

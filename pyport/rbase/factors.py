@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyport.design.options import check_choice
-from pyport.errors import InputError
+from pyport.errors import InputError, check_choice
 from pyport.rbase.collation import Collation, sort_text
+from pyport.rbase.kinds import column_kind
 from pyport.rbase.printing import as_character
-from pyport.reading import column_kind
 
 LOGICAL_LEVELS = ("FALSE", "TRUE")
 

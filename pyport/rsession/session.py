@@ -13,13 +13,15 @@ from typing import Any, Self
 import numpy as np
 
 import r_reference
+from pyport import processes
 from pyport.errors import MissingComponentError, RError
 from pyport.files import StrPath
-from pyport.verify.environment import pinned_environment
+from pyport.rbase.kinds import NA_INTEGER
+from pyport.rbase.releases import DEFAULT_RELEASE
+from pyport.rsession.environment import pinned_environment
 from r_reference import wire
 
 REFERENCE_FOLDER = Path(r_reference.__file__).parent
-NA_INTEGER = np.iinfo(np.int32).min
 
 # The limit also caps a script's own `nthread`.
 _ONE_THREAD = {"OMP_THREAD_LIMIT": "1", "OMP_NUM_THREADS": "1"}
@@ -46,7 +48,11 @@ class RSession:
     """
 
     def __init__(
-        self, r_xgboost: str = "3.2", *, python: StrPath | None = None, all_cores: bool = False
+        self,
+        r_xgboost: str = DEFAULT_RELEASE,
+        *,
+        python: StrPath | None = None,
+        all_cores: bool = False,
     ) -> None:
         self.r_xgboost = r_xgboost
         environment = dict(os.environ)
@@ -65,14 +71,13 @@ class RSession:
         command = [python, "-c", _START_WORKER, REFERENCE_FOLDER, str(lifeline)]
         try:
             with self._console.open("wb") as console:
-                self._process = subprocess.Popen(
+                self._process = processes.start(
                     command,
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=console,
                     env=environment,
                     pass_fds=[lifeline],
-                    start_new_session=True,
                 )
         except OSError as error:
             os.close(self._lifeline)
@@ -127,11 +132,9 @@ class RSession:
         """End R and whatever it started."""
         if self._process.stdin is None or self._process.stdin.closed:
             return
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        with contextlib.suppress(BrokenPipeError), self._process:
-            os.close(self._lifeline)
-        self._process.wait()
+        processes.kill(self._process)
+        processes.release(self._process)
+        os.close(self._lifeline)
         self._scratch.cleanup()
 
     def _crash_report(self) -> str:

@@ -1,0 +1,92 @@
+"""All that differs between releases of R's xgboost package, a row for each."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pyport.errors import NotPortedError
+
+DEFAULT_RELEASE = "3.2"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Release:
+    """One release. Code asks a field what to do, and never compares version numbers."""
+
+    name: str
+
+    engine: Literal["library", "replay"]
+    """What grows its trees: Python's xgboost as it is, or made to follow R's own draws."""
+    tree_method: Literal["exact", "hist"]
+    """The default."""
+    samples_from_r: bool
+    """Whether boosting itself advances R's random stream."""
+    draws_seed: bool
+    """Whether `xgb.train` draws a seed from R's stream, unless the parameters have one."""
+
+    integer_na: float
+    """What xgboost sees where an integer matrix has NA."""
+    missing_in_sparse: bool
+    """Whether `xgb.DMatrix` applies `missing` to a sparse matrix too."""
+    predicts_dense_in_place: bool
+    """Whether `predict` scores a dense matrix without making a DMatrix of it."""
+
+    stratifies_always: bool
+    """Whether `xgb.cv` stratifies by default whatever the objective, or only for classes."""
+    fold_spread: Literal["sample", "population"]
+    """The standard deviation in the log of `xgb.cv`."""
+    maximized: str
+    """A pattern for the metrics that early stopping takes to be better when larger."""
+
+    gain_column: str
+    """What `xgb.model.dt.tree` calls a split's gain."""
+    baseline_column: str
+    """What `predcontrib` calls its last column."""
+    merges_repeated_features: bool
+    """Whether the importance plot has one bar for features of one name, or their sum in each."""
+
+
+_1_7 = Release(
+    name="1.7",
+    engine="replay",
+    tree_method="exact",
+    samples_from_r=True,
+    draws_seed=False,
+    integer_na=-(2.0**31),
+    missing_in_sparse=False,
+    predicts_dense_in_place=False,
+    stratifies_always=True,
+    fold_spread="population",
+    maximized="_(auc|map|ndcg)",
+    gain_column="Quality",
+    baseline_column="BIAS",
+    merges_repeated_features=False,
+)
+_3_2 = replace(
+    _1_7,
+    name="3.2",
+    engine="library",
+    tree_method="hist",
+    samples_from_r=False,
+    draws_seed=True,
+    integer_na=math.nan,
+    missing_in_sparse=True,
+    predicts_dense_in_place=True,
+    stratifies_always=False,
+    fold_spread="sample",
+    maximized="_(auc|aupr|map|ndcg|pre)",
+    gain_column="Gain",
+    baseline_column="(Intercept)",
+    merges_repeated_features=True,
+)
+
+RELEASES = (_1_7, _3_2)
+
+
+def find_release(name: str) -> Release:
+    """The row for a release such as "1.7"."""
+    for release in RELEASES:
+        if release.name == name:
+            return release
+    choices = " or ".join(repr(release.name) for release in reversed(RELEASES))
+    raise NotPortedError(f"R xgboost {name!r} is not ported; choose {choices}")

@@ -1,0 +1,53 @@
+"""Which R a port follows."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+
+from pyport.errors import ParityWarning, check_choice, warn
+from pyport.rbase.collation import Collation
+from pyport.rbase.random import RandomStream, SampleKind
+from pyport.rbase.releases import DEFAULT_RELEASE, Release, find_release
+
+
+@dataclass(frozen=True)
+class RSetup:
+    """The R that a script ran in. A port states it once, and takes its random streams from it.
+
+    Every call that is given such a stream follows this R.
+
+    Attributes:
+        xgboost: The release of R's xgboost package.
+        collation: The order of text: "icu" as in most of R's locales, "bytes" as in `C`.
+    """
+
+    xgboost: str = DEFAULT_RELEASE
+    _: KW_ONLY
+    collation: Collation = "icu"
+
+    def __post_init__(self) -> None:
+        find_release(self.xgboost)
+        check_choice("collation", self.collation, Collation)
+
+    @property
+    def release(self) -> Release:
+        return find_release(self.xgboost)
+
+    def set_seed(self, seed: int, *, sample_kind: SampleKind = "Rejection") -> RandomStream:
+        """`set.seed` in this R."""
+        return RandomStream(seed, sample_kind=sample_kind, r=self)
+
+
+def setup_of_call(
+    rng: RandomStream, r_xgboost: str | None = None, collation: Collation | None = None
+) -> RSetup:
+    """The R that a call follows: its stream's, except for what its own arguments say."""
+    r = rng.r or RSetup()
+    if r_xgboost is not None:
+        r, rng.last_release = replace(r, xgboost=r_xgboost), r_xgboost
+    elif rng.r is None and rng.last_release not in (None, r.xgboost):
+        warn(
+            f"this call follows R xgboost {r.xgboost}, the default, but an earlier one on its "
+            f"stream followed {rng.last_release}; state the release once, with "
+            f'rng = pyport.RSetup("{rng.last_release}").set_seed(...)',
+            ParityWarning,
+        )
+    return r if collation is None else replace(r, collation=collation)

@@ -20,21 +20,48 @@ static int32_t count_below(const Column *column, float threshold) {
     return low;
 }
 
-/* The loops that part rows or entries write to both sides and advance one, which needs no branch. */
+/* The loops that part rows or entries write to both sides and advance one, which needs no branch.
+ * They first read a word's worth of sides, since on many processors a load waits for the address
+ * of every store before it. */
+enum { WORD = 64 };
+
+static inline int64_t batch_end(int64_t first, int64_t n) { return n - first < WORD ? n : first + WORD; }
+
+/* Returns how many entries went to `left`, which may be `entries` itself. */
+static int32_t part_entries(const Entry *entries, int64_t n, const uint8_t *goes_left, Entry *left,
+                            Entry *right) {
+    int64_t n_left = 0;
+    for (int64_t first = 0; first < n; first += WORD) {
+        uint64_t sides = 0;
+        int64_t end = batch_end(first, n);
+        for (int64_t i = end - 1; i >= first; i--) sides = 2 * sides + goes_left[entries[i].row];
+        for (int64_t i = first; i < end; i++, sides >>= 1) {
+            Entry entry = entries[i];
+            left[n_left] = entry;
+            right[i - n_left] = entry;
+            n_left += sides & 1;
+        }
+    }
+    return (int32_t)n_left;
+}
+
 static void route(Exact *x, Indices rows, ExactSplit split, Indices *left, Indices *right) {
     const Column *column = &x->table.columns[split.column];
-    int32_t *places = x->places, n_left = 0, n_right = 0;
-    uint8_t *goes_left = x->goes_left;
+    int32_t *places = x->places, n_left = 0;
     find_places(column, rows, places);
     /* Unsigned, ABSENT is the highest place; one more, and it is the lowest. */
     uint32_t shift = split.default_left, limit = count_below(column, split.threshold) + shift;
-    for (int32_t i = 0; i < rows.size; i++) {
-        int32_t row = rows.items[i];
-        bool is_left = goes_left[row] = (uint32_t)places[i] + shift < limit;
-        rows.items[n_left] = places[n_right] = row;
-        n_left += is_left;
-        n_right += !is_left;
+    for (int64_t first = 0; first < rows.size; first += WORD) {
+        uint64_t sides = 0;
+        int64_t end = batch_end(first, rows.size);
+        for (int64_t i = end - 1; i >= first; i--)
+            sides = 2 * sides + ((uint32_t)places[i] + shift < limit);
+        for (int64_t i = first; i < end; i++, sides >>= 1) {
+            rows.items[n_left] = places[i - n_left] = rows.items[i];
+            n_left += sides & 1;
+        }
     }
+    int32_t n_right = rows.size - n_left;
     *left = (Indices){rows.items, n_left};
     *right = (Indices){memcpy(rows.items + n_left, places, n_right * sizeof *places), n_right};
 }
@@ -51,17 +78,11 @@ typedef struct {
 } Handover;
 
 static void start_list(void *context, int64_t index, int32_t thread) {
-    (void)thread;
     const Handover *job = context;
     const Column *column = &job->x->table.columns[job->x->tree_lists.items[index]];
-    const uint8_t *sampled = job->x->goes_left;
     List *list = &job->left->lists[column->list];
-    Entry *next = list->entries;
-    for (const Entry *entry = column->sorted, *end = entry + column->size; entry < end; entry++) {
-        *next = *entry;
-        next += sampled[entry->row];
-    }
-    list->size = (int32_t)(next - list->entries);
+    list->size = part_entries(column->sorted, column->size, job->x->goes_left, list->entries,
+                              job->x->spare[thread].entries);
 }
 
 /* The root's lists hold the rows that `goes_left` marks as sampled. */
@@ -79,23 +100,24 @@ void start_lists(Exact *x, Branch *root) {
 static void part_list(void *context, int64_t index, int32_t thread) {
     const Handover *job = context;
     int32_t number = job->x->table.columns[job->x->tree_lists.items[index]].list;
-    const uint8_t *goes_left = job->x->goes_left;
     List list = job->parent->lists[number];
     Entry *right = job->x->spare[thread].entries;
-    int64_t n_left = 0;
-    for (int64_t i = 0; i < list.size; i++) {
-        Entry entry = list.entries[i];
-        list.entries[n_left] = right[i - n_left] = entry;
-        n_left += goes_left[entry.row];
-    }
-    int32_t n_right = list.size - (int32_t)n_left;
+    int32_t n_left = part_entries(list.entries, list.size, job->x->goes_left, list.entries, right);
+    int32_t n_right = list.size - n_left;
     memcpy(list.entries + n_left, right, n_right * sizeof *right);
-    job->left->lists[number] = (List){list.entries, (int32_t)n_left};
+    job->left->lists[number] = (List){list.entries, n_left};
     job->right->lists[number] = (List){list.entries + n_left, n_right};
+}
+
+static void mark_rows(Indices rows, bool side, uint8_t *goes_left) {
+    for (int32_t i = 0; i < rows.size; i++) goes_left[rows.items[i]] = side;
 }
 
 /* One child's `lists` may be the parent's. */
 void part_lists(Exact *x, const Branch *parent, Branch *left, Branch *right) {
+    if (x->tree_lists.size == 0) return;
+    mark_rows(left->rows, true, x->goes_left);
+    mark_rows(right->rows, false, x->goes_left);
     Handover job = {x, parent, left, right};
     int32_t n_threads = threads_for(x, (int64_t)parent->rows.size * x->tree_lists.size);
     run_jobs(n_threads, x->tree_lists.size, part_list, &job);
@@ -106,6 +128,18 @@ typedef struct {
     Branch *branch;
     int32_t n_parts;
 } Count;
+
+/* A row's bins all differ, so several can be read before any is written. */
+static inline void count_row(const int32_t *own, int64_t n, Gradient gradient, Sums *bins) {
+    enum { AT_ONCE = 4 };
+    int64_t i = 0;
+    for (; i + AT_ONCE <= n; i += AT_ONCE) {
+        Sums sums[AT_ONCE];
+        for (int k = 0; k < AT_ONCE; k++) sums[k] = add_gradient(bins[own[i + k]], gradient);
+        for (int k = 0; k < AT_ONCE; k++) bins[own[i + k]] = sums[k];
+    }
+    for (; i < n; i++) bins[own[i]] = add_gradient(bins[own[i]], gradient);
+}
 
 static void count_part(void *context, int64_t part, int32_t thread) {
     (void)thread;
@@ -123,10 +157,8 @@ static void count_part(void *context, int64_t part, int32_t thread) {
             __builtin_prefetch(later);
             __builtin_prefetch(table->row_bins + table->row_starts[rows[i + AHEAD] + 1]);
         }
-        Gradient gradient = job->x->gradients[rows[i]];
-        const int32_t *bin = table->row_bins + table->row_starts[rows[i]];
-        for (const int32_t *last = table->row_bins + table->row_starts[rows[i] + 1]; bin < last; bin++)
-            bins[*bin] = add_gradient(bins[*bin], gradient);
+        int64_t first = table->row_starts[rows[i]], size = table->row_starts[rows[i] + 1] - first;
+        count_row(table->row_bins + first, size, job->x->gradients[rows[i]], bins);
     }
 }
 

@@ -41,7 +41,7 @@ class ExactGrower:
     ) -> None:
         self.n_threads = 1
         self.can_skip = growth.colsample_bylevel == growth.colsample_bynode == 1
-        self._matrix, self._growth = matrix, CoreGrowth(growth, matrix.shape[1])
+        self._matrix, self.growth = matrix, CoreGrowth(growth, matrix.shape[1])
         if most_bins is None:
             # Bins cost the same in every node, and lists the same at every level.
             per_node = matrix.shape[0] * growth.subsample * 0.5**growth.max_depth
@@ -53,7 +53,7 @@ class ExactGrower:
     def grow(self, gradients: NDArray[np.float32], engine: Engine, leaves: Leaves) -> Nodes:
         if self._state is None:
             matrix = CoreMatrix(self._matrix)
-            self._state = _open(matrix, self._growth, *self._options, self.n_threads)
+            self._state = _open(matrix, self.growth, *self._options, self.n_threads)
             check(self._state is None)
             weakref.finalize(self, _close, self._state).atexit = False  # a thread may still use it
         rows, places = gradients.ctypes.data, leaves.ctypes.data
@@ -61,4 +61,4 @@ class ExactGrower:
         return self._tree.copy()
 
     def skip(self, engine: Engine, *, first: bool = False) -> None:
-        check(_skip(self._growth, self._matrix.shape[0], engine))
+        check(_skip(self.growth, self._matrix.shape[0], engine))

@@ -17,6 +17,7 @@ Scoring = Literal["single", "double", "from_weight"]
 
 Shuffle = Literal["gcc11", "gcc7", "llvm"]
 """The C++ library whose shuffle samples the columns."""
+SHUFFLES = get_args(Shuffle)
 
 NODE = np.dtype(
     [
@@ -91,7 +92,7 @@ class CoreGrowth(ctypes.Structure):
         super().__init__(
             *(getattr(growth, name) for name in (*_SINGLES, *_INTEGERS)),
             get_args(Scoring).index(growth.scoring),
-            get_args(Shuffle).index(growth.shuffle),
+            SHUFFLES.index(growth.shuffle),
             n_columns,
             len(groups),
             *(None if array is None else array.ctypes.data for array in self._arrays),
@@ -120,15 +121,17 @@ class CoreTree(ctypes.Structure):
 class Grower(Protocol):
     """A tree method on one training matrix."""
 
+    growth: CoreGrowth
+    """Its rate and penalties may be changed between trees."""
+    n_threads: int
+    can_skip: bool
+    """Whether a tree's draws are known without growing it, given that no hessian is negative."""
+
     def grow(self, gradients: NDArray[np.float32], engine: Engine, leaves: Leaves) -> Nodes:
         """A tree for a gradient and a hessian per row. `leaves` gets every row's leaf."""
 
-    def skip(self, engine: Engine) -> None:
-        """Draw from `engine` what the next `grow` would, and change nothing else."""
-
-    @property
-    def can_skip(self) -> bool:
-        """Whether those draws are known without growing, given that no hessian is negative."""
+    def skip(self, engine: Engine, *, first: bool = False) -> None:
+        """Draw what `grow` would, for the booster's first tree or a later one."""
 
 
 def find_leaves(nodes: Nodes, matrix: CoreMatrix, leaves: Leaves) -> None:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pyport.core.library import array_of, c_function
 
+_KEY_LENGTH = 624
 _Supply = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_uint32), ctypes.c_int64)
 
 
@@ -16,7 +17,7 @@ class Engine(ctypes.Structure):
     """`Engine` in `random.h`: a source of 32-bit words."""
 
     _fields_ = (
-        ("key", ctypes.c_uint32 * 624),
+        ("key", ctypes.c_uint32 * _KEY_LENGTH),
         ("position", ctypes.c_uint32),
         ("through_r", ctypes.c_uint32),
         ("supply", _Supply),
@@ -27,13 +28,6 @@ class Engine(ctypes.Structure):
         """`std::mt19937(seed)`."""
         engine = cls()
         engine.seed(seed)
-        return engine
-
-    @classmethod
-    def from_twister(cls, state: NDArray[np.int32]) -> Self:
-        """R's Mersenne Twister, from `.Random.seed` without its first element."""
-        engine = cls(position=int(state[0]), through_r=True)
-        np.ctypeslib.as_array(engine.key)[:] = state[1:].view(np.uint32)
         return engine
 
     @classmethod
@@ -48,8 +42,13 @@ class Engine(ctypes.Structure):
 
     @property
     def twister(self) -> NDArray[np.int32]:
-        """The state now, as `from_twister` takes it."""
-        return np.array([self.position, *self.key], np.uint32).view(np.int32)
+        """The state as R's `.Random.seed` has it after its first element. Set, it draws as R."""
+        return np.roll(np.frombuffer(self, np.int32, _KEY_LENGTH + 1), 1)
+
+    @twister.setter
+    def twister(self, state: NDArray[np.int32]) -> None:
+        np.frombuffer(self, np.int32, _KEY_LENGTH)[:] = state[1:]
+        self.position, self.through_r = int(state[0]), True
 
     def seed(self, seed: int) -> None:
         """Start again as `std::mt19937(seed)`."""
@@ -60,6 +59,10 @@ class Engine(ctypes.Structure):
         _draw_words(self, words, n)
         return words
 
+    def below(self, n: int, library: int) -> int:
+        """`std::uniform_int_distribution`, in the C++ library with this place in `SHUFFLES`."""
+        return int(_draw_integer(self, library, n))
+
     def skip(self, n: int) -> None:
         _skip_words(self, n)
 
@@ -67,4 +70,7 @@ class Engine(ctypes.Structure):
 _ENGINE = ctypes.POINTER(Engine)
 _seed_engine = c_function("seed_engine", None, _ENGINE, ctypes.c_uint32)
 _draw_words = c_function("draw_words", None, _ENGINE, array_of(np.uint32), ctypes.c_int64)
+_draw_integer = c_function(
+    "draw_integer", ctypes.c_uint32, _ENGINE, ctypes.c_int32, ctypes.c_uint32
+)
 _skip_words = c_function("skip_words", None, _ENGINE, ctypes.c_int64)

@@ -81,9 +81,6 @@ def test_every_node_is_the_librarys(problem):
     import xgboost as xgb
 
     matrix, gradients, growth = problem
-    n_rows, n_columns = matrix.shape
-    if growth.interactions and n_rows < n_columns:
-        growth = dataclasses.replace(growth, interactions=None)  # it mistakes rows for columns
     names = ["max_depth", "gamma", "reg_lambda", "reg_alpha", "min_child_weight", "max_delta_step"]
     params = {name: getattr(growth, name) for name in names} | {"tree_method": "exact"}
     if growth.monotone:

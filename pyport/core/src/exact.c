@@ -77,6 +77,9 @@ static Status choose_columns(Exact *x, const Branch *branch, Indices *columns) {
     }
     if (x->growth->group_starts) {
         allow_columns(x->growth, &x->draft, branch->node, x->allowed);
+        /* R gives the constraints its count of rows for the count of columns. */
+        for (int32_t j = x->table.n_rows; branch->node == 0 && j < x->table.n_columns; j++)
+            x->allowed[j] = false;
         Indices permitted = {x->permitted, 0};
         for (int32_t i = 0; i < columns->size; i++)
             if (x->allowed[columns->items[i]]) permitted.items[permitted.size++] = columns->items[i];

@@ -1,6 +1,7 @@
 /* The tree that a grower fills, and the margins that it then moves. */
 #include "growth.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,20 +51,31 @@ void allow_columns(const Growth *growth, const Tree *tree, int32_t node, uint8_t
     }
 }
 
-/* The leaf of each row of a matrix that the tree was not grown on. */
+static inline float value_at(const Matrix *matrix, int64_t row, int32_t column) {
+    if (!matrix->starts) return matrix->values[row * matrix->n_columns + column];
+    int64_t start = matrix->starts[row], size = matrix->starts[row + 1] - start;
+    int64_t at = size == matrix->n_columns ? column : find_index(matrix->columns + start, size, column);
+    return at < 0 ? NAN : matrix->values[start + at];
+}
+
+/* The leaf of each row of a matrix, which may be dense. Several rows go down together, so that
+ * one's wait for memory overlaps the others'. */
 EXPORT void find_leaves(const Node *nodes, const Matrix *matrix, int32_t *leaves) {
-    for (int64_t row = 0; row < matrix->n_rows; row++) {
-        int64_t start = matrix->starts[row], size = matrix->starts[row + 1] - start;
-        const Node *node = nodes;
-        while (node->left != NO_NODE) {
-            int64_t at = size == matrix->n_columns
-                             ? node->column
-                             : find_index(matrix->columns + start, size, node->column);
-            float value = at < 0 ? __builtin_nanf("") : matrix->values[start + at];
-            bool left = value != value ? node->default_left : value < node->value;
-            node = nodes + node->left + !left;
+    enum { TOGETHER = 16 };
+    memset(leaves, 0, matrix->n_rows * sizeof *leaves);
+    for (int64_t first = 0; first < matrix->n_rows; first += TOGETHER) {
+        int64_t end = matrix->n_rows - first < TOGETHER ? matrix->n_rows : first + TOGETHER;
+        for (bool moved = true; moved;) {
+            moved = false;
+            for (int64_t row = first; row < end; row++) {
+                const Node *node = &nodes[leaves[row]];
+                float value = value_at(matrix, row, node->column);
+                bool left = (value < node->value) | ((value != value) & node->default_left);
+                bool splits = node->left != NO_NODE;
+                leaves[row] += (node->left + !left - leaves[row]) & -(int32_t)splits;
+                moved |= splits;
+            }
         }
-        leaves[row] = (int32_t)(node - nodes);
     }
 }
 

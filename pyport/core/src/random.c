@@ -66,9 +66,10 @@ uint32_t draw_word(Engine *engine) {
     return word;
 }
 
-/* `std::uniform_int_distribution` below `n`, which is 2 or more. Each library rejects the words
- * that would make it uneven, but not the same ones. */
-static uint32_t draw_below(Engine *engine, int32_t library, uint32_t n) {
+/* `std::uniform_int_distribution` below `n`. Each library rejects the words that would make it
+ * uneven, but not the same ones. */
+static inline uint32_t draw_below(Engine *engine, int32_t library, uint32_t n) {
+    if (library == SHUFFLE_LLVM && n == 1) return 0;
     for (;;) {
         uint32_t word = draw_word(engine);
         if (library == SHUFFLE_GCC_11) {
@@ -80,6 +81,10 @@ static uint32_t draw_below(Engine *engine, int32_t library, uint32_t n) {
             if (draw < n) return draw;
         }
     }
+}
+
+EXPORT uint32_t draw_integer(Engine *engine, int32_t library, uint32_t n) {
+    return draw_below(engine, library, n);
 }
 
 static void swap(int32_t *items, uint32_t i, uint32_t j) {

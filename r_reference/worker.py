@@ -5,10 +5,12 @@ library, so this script runs on the R environment's Python and imports nothing o
 """
 
 import os
-import signal
+import queue
+import shutil
+import subprocess
 import sys
 import threading
-from typing import Any
+from typing import IO, Any
 
 import rpy2.rinterface as ri
 
@@ -77,10 +79,20 @@ def from_r(value: Any, blocks: list[bytes]) -> dict[str, Any] | None:
     return {"type": kind, "block": len(blocks) - 1}
 
 
-def exit_with_parent(lifeline: int) -> None:
-    """End this process and its children once pyport has gone, however busy R is."""
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
+def listen(requests: IO[bytes], waiting: "queue.SimpleQueue[Any]", folder: str) -> None:
+    """Pass requests on. Once pyport has gone, end all that R started, however busy R is."""
+    try:
+        while True:
+            waiting.put(wire.receive(requests))
+    except EOFError:
+        if sys.platform == "win32":
+            shutil.rmtree(folder, ignore_errors=True)
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(os.getpid())], check=False)
+        else:
+            # The kill that ends the others would end this process too, before it had tidied up.
+            tidy = 'kill -s KILL -- "-$1"; rm -rf -- "$2"'
+            group = str(os.getpgrp())
+            subprocess.run(["sh", "-c", tidy, "sh", group, folder], start_new_session=True)
 
 
 def main() -> None:
@@ -88,14 +100,12 @@ def main() -> None:
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    threading.Thread(target=exit_with_parent, args=(int(sys.argv[1]),), daemon=True).start()
+    waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=listen, args=(requests, waiting, sys.argv[1]), daemon=True).start()
     ri.initr(interactive=False)
     evaluate = ri.baseenv["eval"](ri.parse(EVALUATE), ri.baseenv)
     while True:
-        try:
-            request, blocks = wire.receive(requests)
-        except EOFError:
-            return
+        request, blocks = waiting.get()
         result = evaluate(request["code"], to_r(request["variables"], blocks))
         blocks = []
         wire.send(replies, {"result": from_r(result, blocks)}, blocks)

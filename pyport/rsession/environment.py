@@ -1,18 +1,37 @@
-"""The pinned R environments, installed on first use into the user's cache."""
+"""The pinned R environments and further packages, installed on first use into the user's cache."""
 
-import asyncio
 import hashlib
 import os
+import re
 import shutil
 import sys
 import tomllib
+from collections.abc import Collection, Sequence
 from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 import filelock
 import platformdirs
 
-from pyport.errors import MissingComponentError
+from pyport.errors import InputError, MissingComponentError
+from pyport.rsession.installer import install
+from pyport.wording import listed
+
+LIBRARY = Path("lib", "R", "library")
+PACKAGE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9.]*")
+
+# A conda prefix cannot be renamed into place, so this file, written last, says that it is whole.
+_MARKER = ".complete"
+
+
+class Layer(NamedTuple):
+    """R packages on top of a pinned environment."""
+
+    prefix: Path | None
+    """Where they are, unless the environment has them all."""
+    absent: list[str]
+    """Those that conda-forge does not have for that R."""
 
 
 def cache_folder() -> Path:
@@ -28,46 +47,62 @@ def pinned_packages(r_xgboost: str) -> list[str]:
 
 def pinned_environment(r_xgboost: str) -> Path:
     """The prefix of the pinned environment, installed now unless it is already complete."""
-    packages = pinned_packages(r_xgboost)
-    digest = hashlib.sha256("\n".join(packages).encode()).hexdigest()[:12]
-    prefix = cache_folder() / f"r-xgboost-{r_xgboost}-{digest}"
-    # A conda prefix cannot be renamed into place, so a marker written last says it is whole.
-    marker = prefix / ".complete"
-    if marker.exists():
-        return prefix
-    try:
-        prefix.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(f"{prefix}.lock"):
-            if not marker.exists():
-                print(f"Installing R xgboost {r_xgboost} into {prefix}", file=sys.stderr)
-                shutil.rmtree(prefix, ignore_errors=True)
-                _install(packages, prefix)
-                marker.touch()
-    except Exception as error:  # rattler's errors share no base class
-        cause = " ".join(str(error).split())
-        raise MissingComponentError(
-            f"could not install R xgboost {r_xgboost} from conda-forge ({cause}); check the "
-            "network and the free space, or set PYPORT_CACHE to another folder"
-        ) from error
+    pins = pinned_packages(r_xgboost)
+    prefix = cache_folder() / f"r-xgboost-{r_xgboost}-{_digest(pins)}"
+    _complete(prefix, f"R xgboost {r_xgboost}", pins)
     return prefix
 
 
-def _install(packages: list[str], prefix: Path) -> None:
-    import rattler
+def package_layer(r_xgboost: str, packages: Collection[str]) -> Layer:
+    """A prefix with only what these R packages need beyond the pinned environment.
 
-    async def install() -> None:
-        records = await rattler.solve(
-            ["conda-forge"],
-            packages,
-            gateway=rattler.Gateway(cache_dir=prefix.parent / "repodata"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
-        await rattler.install(
-            records,
-            prefix,
-            cache_dir=prefix.parent / "packages",
-            execute_link_scripts=False,
-            show_progress=sys.stderr.isatty(),
-        )
+    Each set is solved and installed once. The pins hold, so no package can change a number that
+    the pinned ones compute.
+    """
+    base = pinned_environment(r_xgboost)
+    if wrong := [name for name in packages if not PACKAGE_NAME.fullmatch(name)]:
+        raise InputError(f"{wrong[0]!r} is not the name of an R package")
+    names = sorted(set(packages) - {path.name for path in (base / LIBRARY).iterdir()})
+    if not names:
+        return Layer(None, [])
+    wanted = sorted({f"r-{name.lower()}" for name in names})
+    prefix = base.with_name(f"{base.name}+{_digest(wanted)}")
+    _complete(prefix, listed(names, 12), pinned_packages(r_xgboost), wanted, base)
+    held = {path.name for path in (prefix / LIBRARY).glob("*")}
+    return Layer(prefix, [name for name in names if name not in held])
 
-    asyncio.run(install())
+
+def _digest(specifications: Sequence[str]) -> str:
+    return hashlib.sha256("\n".join(specifications).encode()).hexdigest()[:12]
+
+
+def _complete(
+    prefix: Path,
+    title: str,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    base: Path | None = None,
+) -> None:
+    marker = prefix / _MARKER
+    if marker.exists():
+        return
+    try:
+        prefix.parent.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(f"{prefix}.lock"):
+            if marker.exists():
+                return
+            print(f"Installing {title} into {prefix}", file=sys.stderr)
+            shutil.rmtree(prefix, ignore_errors=True)
+            try:
+                install(required, prefix, optional, base)
+                prefix.mkdir(exist_ok=True)
+                marker.touch()
+            finally:
+                if not marker.exists():
+                    shutil.rmtree(prefix, ignore_errors=True)
+    except OSError as error:
+        cause = " ".join(str(error).split())
+        raise MissingComponentError(
+            f"could not install {title} from conda-forge ({cause}); check the network and the "
+            "free space, name a mirror in .condarc, or set PYPORT_CACHE to another folder"
+        ) from error

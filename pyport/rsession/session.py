@@ -2,11 +2,12 @@
 
 import contextlib
 import os
-import select
+import shutil
 import signal
 import subprocess
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,7 +19,8 @@ from pyport.errors import MissingComponentError, RError
 from pyport.files import StrPath
 from pyport.rbase.kinds import NA_INTEGER
 from pyport.rbase.releases import DEFAULT_RELEASE
-from pyport.rsession.environment import pinned_environment
+from pyport.rsession.environment import LIBRARY, Layer, package_layer, pinned_environment
+from pyport.wording import option
 from r_reference import wire
 
 REFERENCE_FOLDER = Path(r_reference.__file__).parent
@@ -42,9 +44,10 @@ class RSession:
     """One R process. Use it as a context manager, so that it never outlives its work.
 
     By default it is the pinned R for `r_xgboost`, in a UTF-8 locale with ICU's root collation.
-    `python` names an interpreter whose rpy2 finds the user's own R, left in the user's locale.
-    R runs on one thread unless `all_cores`, since the last bits of its metrics depend on how
-    many threads sum them.
+    `packages` are further R packages, such as "caret", which are installed on top of it once.
+    `python` names an interpreter whose rpy2 finds the user's own R, left in the user's locale
+    and with the user's packages. R runs on one thread unless `all_cores`, since the last bits of
+    its metrics depend on how many threads sum them.
     """
 
     def __init__(
@@ -53,38 +56,38 @@ class RSession:
         *,
         python: StrPath | None = None,
         all_cores: bool = False,
+        packages: Collection[str] = (),
     ) -> None:
         self.r_xgboost = r_xgboost
-        environment = dict(os.environ)
         pinned = python is None
         if python is None:
-            prefix = pinned_environment(r_xgboost)
-            python, environment = prefix / "bin" / "python", _isolated(prefix)
+            prefix, layer = pinned_environment(r_xgboost), package_layer(r_xgboost, packages)
+            if layer.absent:
+                raise missing_packages(layer.absent, f"conda-forge's R for xgboost {r_xgboost}")
+            python = shutil.which("python", path=_search_path(prefix)) or prefix / "python"
+            environment = _isolated(prefix) | layer_variables(r_xgboost, layer)
+        else:
+            environment = _with_r_beside(python)
         if all_cores:
             environment = {k: v for k, v in environment.items() if k not in _ONE_THREAD}
         else:
             environment |= _ONE_THREAD
-        self._scratch = tempfile.TemporaryDirectory(prefix="pyport-r-")
-        self._console = Path(self._scratch.name, "console")
-        environment["TMPDIR"] = self._scratch.name
-        lifeline, self._lifeline = os.pipe()
-        command = [python, "-c", _START_WORKER, REFERENCE_FOLDER, str(lifeline)]
+        self._scratch = tempfile.TemporaryDirectory(prefix="pyport-r-", ignore_cleanup_errors=True)
+        self.folder = Path(self._scratch.name)
+        """R's temporary files, which go with the session."""
+        self._console = self.folder / "console"
         try:
             with self._console.open("wb") as console:
                 self._process = processes.start(
-                    command,
+                    [python, "-c", _START_WORKER, REFERENCE_FOLDER, self.folder],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=console,
-                    env=environment,
-                    pass_fds=[lifeline],
+                    env=environment | {"TMPDIR": str(self.folder)},
                 )
         except OSError as error:
-            os.close(self._lifeline)
             self._scratch.cleanup()
             raise MissingComponentError(f"cannot start {python}: {error.strerror}") from error
-        finally:
-            os.close(lifeline)
         try:
             self.eval('if (pinned) icuSetCollate(locale = "root")', pinned=pinned)
         except RError as error:
@@ -105,16 +108,25 @@ class RSession:
             raise RError("this R session is closed")
         blocks: list[bytes] = []
         request = {"code": code, "variables": _encode(variables, blocks)}
+        # A pipe cannot be read with a time limit on every platform, but ending R ends the read.
+        late = threading.Event()
+        limit = min(timeout or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX)
+        timer = threading.Timer(limit, lambda: (late.set(), processes.kill(self._process)))
         try:
+            if timeout:
+                timer.start()
             wire.send(requests, request, blocks)
-            if not select.select([replies], [], [], timeout and min(timeout, 1e8))[0]:
-                raise RError(f"R did not finish within {timeout:g} seconds and was stopped")
             reply, blocks = wire.receive(replies)
         except (EOFError, BrokenPipeError) as error:
-            raise RError(self._crash_report()) from error
+            report = self._crash_report()
+            if late.is_set():
+                report = f"R did not finish within {timeout:g} seconds and was stopped"
+            raise RError(report) from error
         except BaseException:
             self.close()
             raise
+        finally:
+            timer.cancel()
         result = _decode(reply["result"], blocks)
         if "error" in result:
             raise RError("R stopped: " + one_line(" ".join(result["error"])))
@@ -134,7 +146,6 @@ class RSession:
             return
         processes.kill(self._process)
         processes.release(self._process)
-        os.close(self._lifeline)
         self._scratch.cleanup()
 
     def _crash_report(self) -> str:
@@ -158,13 +169,42 @@ def one_line(message: str) -> str:
     return " ".join(message.split("Stack trace:")[0].split())
 
 
+def missing_packages(names: Collection[str], r: str, user: str = "this") -> MissingComponentError:
+    """The error for packages that some R does not have."""
+    return MissingComponentError(
+        f"{user} needs the R package{'s' * (len(names) > 1)} {', '.join(names)}, which {r} lacks; "
+        f"use an R that has all of them, with {option('python')}"
+    )
+
+
+def layer_variables(r_xgboost: str, layer: Layer) -> dict[str, str]:
+    """The environment variables with which a pinned R finds a layer's packages and programs."""
+    prefixes = [*filter(None, [layer.prefix]), pinned_environment(r_xgboost)]
+    path = [*map(_search_path, prefixes), os.environ.get("PATH", os.defpath)]
+    return {"R_LIBS": str(prefixes[0] / LIBRARY), "PATH": os.pathsep.join(path)}
+
+
+def _search_path(prefix: Path) -> str:
+    """Where a conda prefix keeps its programs, and on Windows its libraries too."""
+    folders = ("", "Library/bin", "Scripts", "lib/R/bin/x64") if os.name == "nt" else ("bin",)
+    return os.pathsep.join(str(prefix / folder) for folder in folders)
+
+
+def _with_r_beside(python: StrPath) -> dict[str, str]:
+    """The user's environment, as if that Python's own had been activated, if it holds an R."""
+    folder = Path(shutil.which(python) or python).absolute().parent
+    beside = _search_path(folder if os.name == "nt" else folder.parent)
+    if not shutil.which("R", path=beside):
+        return dict(os.environ)
+    return os.environ | {"PATH": os.pathsep.join([beside, os.environ.get("PATH", os.defpath)])}
+
+
 def _isolated(prefix: Path) -> dict[str, str]:
     """The user's environment, less whatever would bring their R packages or settings in."""
     foreign = ("R_", "PYTHON", "LC_", "LANG", "LD_LIBRARY_PATH", "RPY2_")
     return {key: value for key, value in os.environ.items() if not key.startswith(foreign)} | {
-        "PATH": f"{prefix / 'bin'}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
-        "R_HOME": str(prefix / "lib" / "R"),
-        "R_LIBS_USER": str(prefix / "lib" / "R" / "library"),
+        "R_HOME": str(prefix / LIBRARY.parent),
+        "R_LIBS_USER": str(prefix / LIBRARY),
         "R_PROFILE_USER": os.devnull,
         "R_ENVIRON_USER": os.devnull,
         "PYTHONNOUSERSITE": "1",

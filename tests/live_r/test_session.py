@@ -1,6 +1,8 @@
 """The worker: what crosses it, and that it never outlives its work."""
 
+import contextlib
 import os
+import resource
 import subprocess
 import sys
 import time
@@ -11,6 +13,7 @@ import pytest
 
 from pyport import MissingComponentError, RError
 from pyport.rbase.kinds import NA_INTEGER
+from pyport.rsession.environment import pinned_environment
 from pyport.verify import RSession
 from tests.bits import assert_same_bits
 
@@ -69,14 +72,40 @@ def test_a_time_out_ends_r_and_its_children(tmp_path):
     assert all_gone(tmp_path / "pids")
 
 
-def test_r_ends_when_python_is_killed(tmp_path):
+@pytest.mark.parametrize("ending", ["kill", "terminate"])
+def test_r_and_its_files_go_when_python_is_ended(tmp_path, ending):
     pids = tmp_path / "pids"
     code = "import sys, pyport.verify as v; v.RSession().eval(sys.argv[1], path=sys.argv[2])"
     command = [sys.executable, "-c", code, BUSY_WITH_A_CHILD, pids]
     with subprocess.Popen(command, env=os.environ | {"TMPDIR": str(tmp_path)}) as parent:
         eventually(lambda: pids.exists() and pids.read_text())
-        parent.kill()
+        getattr(parent, ending)()
     assert all_gone(pids)
+    assert eventually(lambda: list(tmp_path.iterdir()) == [pids])
+
+
+def test_more_open_files_than_select_takes():
+    with contextlib.ExitStack() as stack:
+        limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(limits[0], 2048), limits[1]))
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, limits)
+        for _ in range(1100):
+            stack.enter_context(Path(os.devnull).open())
+        assert stack.enter_context(RSession()).eval("1", timeout=60).tolist() == [1]
+
+
+def test_further_packages_are_installed_or_all_named():
+    with RSession("1.7", packages=["caTools", "xgboost"]) as r:
+        assert r.eval("sum(caTools::sample.split(rep(1:2, 5), 0.6))").tolist() == [6]
+        assert r.eval('format(packageVersion("xgboost"))') == ["1.7.6.1"]
+    with pytest.raises(MissingComponentError, match="packages notapackage, nothere, which"):
+        RSession("1.7", packages=["nothere", "notapackage"])
+
+
+def test_a_python_finds_the_r_beside_it(monkeypatch):
+    monkeypatch.delenv("R_HOME", raising=False)
+    with RSession(python=pinned_environment("1.7") / "bin" / "python") as r:
+        assert r.eval("format(getRversion())") == ["4.3.3"]
 
 
 @pytest.mark.parametrize(

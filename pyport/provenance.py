@@ -1,23 +1,30 @@
 """The software behind a result, for the records and pages that vouch for it."""
 
 import platform
+from importlib import metadata
 
 import numpy as np
 import pandas as pd
 import scipy
-import xgboost as xgb
 
 from pyport import __version__
 
 
 def versions() -> dict[str, str]:
-    compiler = ".".join(map(str, xgb.build_info().get("GCC_VERSION", [])))
     return {
         "pyport": __version__,
-        "xgboost": xgb.__version__ + (f" (GCC {compiler})" if compiler else ""),
+        "xgboost": _xgboost(),
         "numpy": np.__version__,
         "scipy": scipy.__version__,
         "pandas": pd.__version__,
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",
     }
+
+
+def _xgboost() -> str:
+    """Found without loading the library. Its distributions are built with different compilers."""
+    found = [
+        own for name in ("xgboost-cpu", "xgboost") for own in metadata.distributions(name=name)
+    ]
+    return f"{found[0].version} ({found[0].name})" if found else "not installed"

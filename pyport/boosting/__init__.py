@@ -1,12 +1,17 @@
 """R's xgboost package, versions 3.2 and 1.7."""
 
-from pyport.boosting.cv import CrossValidation, xgb_cv
-from pyport.boosting.dataset import Dataset, xgb_dmatrix
-from pyport.boosting.importance import importance_clusters, xgb_importance
-from pyport.boosting.model import Model
-from pyport.boosting.model_file import xgb_load, xgb_save
-from pyport.boosting.train import xgb_train
-from pyport.boosting.trees import leaf_depths, xgb_model_dt_tree
+from typing import TYPE_CHECKING
+
+from pyport.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from pyport.boosting.cv import CrossValidation, xgb_cv
+    from pyport.boosting.dataset import Dataset, xgb_dmatrix
+    from pyport.boosting.importance import importance_clusters, xgb_importance
+    from pyport.boosting.model import Model
+    from pyport.boosting.model_file import xgb_load, xgb_save
+    from pyport.boosting.train import xgb_train
+    from pyport.boosting.trees import leaf_depths, xgb_model_dt_tree
 
 __all__ = [
     "CrossValidation",
@@ -22,3 +27,6 @@ __all__ = [
     "xgb_save",
     "xgb_train",
 ]
+
+_MODULES = ("dataset", "model", "model_file", "importance", "trees", "train", "cv")
+__getattr__ = lazy_exports(__name__, __all__, *_MODULES)

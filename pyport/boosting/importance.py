@@ -8,9 +8,9 @@ from pyport.boosting.model import Model
 from pyport.errors import InputError, ParityWarning, warn
 from pyport.rbase import summaries
 from pyport.rbase.releases import DEFAULT_RELEASE, find_release
+from pyport.trees import Linear, Trees
+from pyport.trees.nodes import Positions
 from pyport.wording import option
-
-_MEASURES = {"Gain": "total_gain", "Cover": "total_cover", "Frequency": "weight"}
 
 
 def xgb_importance(model: Model) -> pd.DataFrame:
@@ -19,10 +19,18 @@ def xgb_importance(model: Model) -> pd.DataFrame:
     For the linear booster, each feature's `Weight`, by `Class` if there are several. The index
     holds the features' 0-based columns, since their names need not be unique.
     """
-    if model.is_linear:
-        return _weights(model)
-    scores = {name: _scores(model, measure) for name, measure in _MEASURES.items()}
-    table = pd.DataFrame(scores, dtype=np.float64).sort_index()
+    learned = model.ensemble.learned
+    if isinstance(learned, Linear):
+        return _weights(learned, model)
+    splits = _splits_as_walked(learned)
+    features, places, counts = np.unique(
+        learned.feature[splits], return_inverse=True, return_counts=True
+    )
+    totals = {name: np.zeros(len(features), np.float32) for name in ("Gain", "Cover")}
+    np.add.at(totals["Gain"], places, learned.gain[splits])
+    np.add.at(totals["Cover"], places, learned.cover[splits])
+    totals["Frequency"] = counts.astype(np.float32)
+    table = pd.DataFrame(totals, features.astype(np.int64), dtype=np.float64)
     table /= [summaries.total(table[name].to_numpy()) for name in table]
     return _named(table, model).sort_values("Gain", ascending=False, kind="stable")
 
@@ -62,9 +70,19 @@ def _summed_by_name(values: pd.Series, r_xgboost: str | None) -> pd.Series:
     return by_name.transform(lambda same: summaries.total(same.to_numpy()))
 
 
-def _scores(model: Model, measure: str) -> dict[int, float | list[float]]:
-    scores = model.booster.get_score(importance_type=measure)
-    return {int(name.removeprefix("f")): score for name, score in scores.items()}
+def _splits_as_walked(trees: Trees) -> Positions:
+    """xgboost sums in single precision, in this order: a split, its right side, then its left."""
+    levels = [level[trees.is_split[level]] for level in trees.levels()]
+    size = np.ones(len(trees.left), np.int64)
+    for splits in reversed(levels):
+        size[splits] += size[trees.children[splits]].sum(axis=1)
+    place = trees.starts[trees.tree]
+    for splits in levels:
+        left, right = trees.children[splits].T
+        place[right] = place[splits] + 1
+        place[left] = place[right] + size[right]
+    splits = np.flatnonzero(trees.is_split)
+    return splits[np.argsort(place[splits])]
 
 
 def _named(table: pd.DataFrame, model: Model) -> pd.DataFrame:
@@ -72,8 +90,8 @@ def _named(table: pd.DataFrame, model: Model) -> pd.DataFrame:
     return table.assign(Feature=names)[["Feature", *table.columns]]
 
 
-def _weights(model: Model) -> pd.DataFrame:
-    weights = pd.DataFrame.from_dict(_scores(model, "weight"), orient="index")
+def _weights(linear: Linear, model: Model) -> pd.DataFrame:
+    weights = pd.DataFrame(linear.weights, dtype=np.float64)
     tables = [
         pd.DataFrame({"Weight": column, "Class": number}).sort_values(
             "Weight", key=np.abs, ascending=False, kind="stable"

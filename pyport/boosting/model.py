@@ -1,18 +1,16 @@
 """A trained model, which predicts as R's `predict` does."""
 
-import json
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Literal, Self, TypeAlias
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from pyport.boosting.contributions import contributions
 from pyport.boosting.dataset import Dataset, Floats, checked_rows, single_precision
-from pyport.boosting.learner import Learner
+from pyport.boosting.held import HeldBooster
 from pyport.boosting.matrices import (
     Matrix,
     as_seen,
@@ -22,43 +20,76 @@ from pyport.boosting.matrices import (
     stored_entries,
     warn_of_other_codes,
 )
-from pyport.boosting.parameters import xgboost_errors
+from pyport.core.links import LINKS
 from pyport.design import Encoding, ModelMatrix, Unseen
 from pyport.errors import InputError, warn
 from pyport.rbase.columns import find_column
 from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.rbase.releases import Release, find_release
 from pyport.rbase.tables import as_table
-from pyport.wording import quantile_name
+from pyport.trees import Ensemble, leaf_indices, margins
+from pyport.trees.nodes import Singles
+from pyport.trees.prediction import Summation
+from pyport.wording import counted, quantile_name
+
+if TYPE_CHECKING:
+    import xgboost as xgb
+
+    from pyport.boosting.learner import Learner
 
 NewData: TypeAlias = Dataset | Matrix
+Rounds: TypeAlias = int | Literal["all"] | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, init=False)
 class Model:
     """An xgboost booster with what R keeps around it.
 
     The booster itself has no feature names, because R allows names that Python's xgboost refuses.
+    `dataclasses.replace` takes any of the constructor's arguments.
     """
 
-    booster: xgb.Booster
+    _held: HeldBooster = field(repr=False)
     feature_names: tuple[str, ...]
     r_xgboost: str
-    encoding: Encoding | None = None
-    classes: tuple[str, ...] | None = None
-    best_iteration: int | None = None
+    encoding: Encoding | None
+    classes: tuple[str, ...] | None
+    best_iteration: int | None
     """The round that early stopping chose, counted from 1. Prediction stops there."""
-    uses_offset: bool = False
-    offset_column: str | None = None
+    uses_offset: bool
+    offset_column: str | None
     """The column from which a table to be scored supplies its offsets."""
-    zeros_stored: bool | None = None
+    zeros_stored: bool | None
     """Whether training saw zeros as values (True) or never saw one and had gaps (False)."""
-    evaluation_log: pd.DataFrame | None = None
+    evaluation_log: pd.DataFrame | None
+
+    # Written out, because `replace` reads every field, and reading `booster` loads the library.
+    def __init__(
+        self,
+        booster: "xgb.Booster | Ensemble | None" = None,
+        feature_names: tuple[str, ...] | None = None,
+        r_xgboost: str | None = None,
+        encoding: Encoding | None = None,
+        classes: tuple[str, ...] | None = None,
+        best_iteration: int | None = None,
+        uses_offset: bool = False,
+        offset_column: str | None = None,
+        zeros_stored: bool | None = None,
+        evaluation_log: pd.DataFrame | None = None,
+        *,
+        _held: HeldBooster | None = None,
+    ) -> None:
+        _held = _held if booster is None else HeldBooster(booster)
+        if _held is None or feature_names is None or r_xgboost is None:
+            raise TypeError("a Model needs booster, feature_names and r_xgboost")
+        given = locals()
+        vars(self).update({name: given[name] for name in Model.__dataclass_fields__})
 
     @classmethod
-    def from_training(cls, learner: Learner, best_iteration: int | None) -> Self:
+    def from_training(cls, learner: "Learner", best_iteration: int | None) -> Self:
         data, booster = learner.task.train, learner.booster()
-        booster.set_param("nthread", "0")  # prediction does not depend on the thread count
+        if not isinstance(booster, Ensemble):
+            booster.set_param("nthread", "0")  # prediction does not depend on the thread count
         return cls(
             booster,
             data.feature_names,
@@ -71,35 +102,40 @@ class Model:
         )
 
     @property
+    def booster(self) -> "xgb.Booster":
+        """The booster as the xgboost library's object, which is made on first use."""
+        return self._held.library
+
+    @property
+    def ensemble(self) -> Ensemble:
+        """The booster as the arrays from which pyport predicts."""
+        return self._held.ensemble
+
+    @property
     def release(self) -> Release:
         return find_release(self.r_xgboost)
 
-    @cached_property
-    def _config(self) -> Any:
-        return json.loads(self.booster.save_config())["learner"]
-
     @property
     def objective(self) -> str:
-        return str(self._config["objective"]["name"])
+        return self.ensemble.objective
 
     @property
     def is_linear(self) -> bool:
-        return bool(self._config["gradient_booster"]["name"] == "gblinear")
+        return self.ensemble.kind == "gblinear"
 
     @property
     def class_names(self) -> tuple[str, ...]:
         """The classes' names, or their numbers where the label was numeric."""
-        n_classes = max(int(self._config["learner_model_param"]["num_class"]), 2)
         names = self.classes or ()
-        return names + tuple(map(str, range(len(names), n_classes)))
+        return names + tuple(map(str, range(len(names), max(self.ensemble.n_classes, 2))))
 
-    def iteration_range(self, rounds: int | Literal["all"] | None = None) -> tuple[int, int]:
+    def iteration_range(self, rounds: Rounds = None) -> tuple[int, int]:
         """xgboost's range for the first `rounds` rounds; by default, R's choice."""
         if rounds is None:
             rounds = self.best_iteration or "all"
         if rounds == "all" or self.is_linear:  # a linear booster keeps only its last weights
             return (0, 0)
-        if not 1 <= rounds <= (available := self.booster.num_boosted_rounds()):
+        if not 1 <= rounds <= (available := self.ensemble.n_rounds):
             raise InputError(f"rounds must be from 1 to {available}, not {rounds}")
         return (0, rounds)
 
@@ -109,35 +145,56 @@ class Model:
         *,
         base_margin: ArrayLike | None = None,
         output_margin: bool = False,
-        rounds: int | Literal["all"] | None = None,
+        rounds: Rounds = None,
         unseen: Unseen = "error",
+        predleaf: bool = False,
+        predcontrib: bool = False,
+        approxcontrib: bool = False,
+        predinteraction: bool = False,
     ) -> Floats:
-        """R's `predict`: a value per row, or a column per class or quantile.
+        """R's `predict`: a value per row, or a column per class, quantile or target.
 
-        A table is encoded as the training table was, by column name.
+        A table is encoded as the training table was, by column name. With `predleaf`, each row has
+        its leaf's number in each tree. With `predcontrib` it has a SHAP value for each feature and
+        then the baseline, and with `predinteraction` a square of them; if there are several
+        outputs, they are the second dimension.
         """
+        if predleaf + predcontrib + predinteraction > 1:
+            raise InputError("choose one of predleaf, predcontrib and predinteraction")
         matrix, offsets = self.inputs(data, base_margin=base_margin, unseen=unseen)
-        span = self.iteration_range(rounds)
-        with xgboost_errors():
-            # In place, xgboost would add an offset again for every tree of dart's.
-            if offsets is None and self._predicts_in_place(data, matrix):
-                kind = "margin" if output_margin else "value"
-                predictions = self.booster.inplace_predict(
-                    matrix.toarray(), iteration_range=span, predict_type=kind
-                )
-            else:
-                predictions = self.booster.predict(
-                    xgb.DMatrix(matrix, base_margin=offsets),
-                    output_margin=output_margin,
-                    iteration_range=span,
-                    validate_features=False,
-                )
-        return predictions.astype(np.float64)
+        ensemble, (_, stop) = self.ensemble, self.iteration_range(rounds)
+        n_trees = ensemble.trees.count_in(stop) if stop else None
+        if predleaf:
+            if self.is_linear:
+                raise InputError("a linear booster has no leaves")
+            return leaf_indices(ensemble.trees, matrix, n_trees=n_trees).astype(np.float64)
+        if predcontrib or predinteraction:
+            values = contributions(
+                self.booster,
+                matrix,
+                offsets,
+                stop,
+                approximate=approxcontrib,
+                pairs=predinteraction,
+            )
+            if predinteraction and self.release.swaps_interactions:
+                values = values.swapaxes(2, 3)
+        else:
+            in_place = offsets is None and self._predicts_in_place(data, matrix)
+            values = margins(
+                ensemble.learned,
+                matrix,
+                ensemble.start if offsets is None else offsets.reshape(-1, ensemble.n_outputs),
+                n_trees=n_trees,
+                summation="in_place" if in_place else summation_of(self),
+            )
+            values = values if output_margin else response_of(self, values)
+        return (values[:, 0] if values.shape[1] == 1 else values).astype(np.float64)
 
     def _predicts_in_place(self, data: NewData, matrix: sparse.csr_array) -> bool:
         """Whether R would, for the one booster whose rounding depends on that."""
         return (
-            self._config["gradient_booster"]["name"] == "dart"
+            self.ensemble.rounds_otherwise_in_place
             and self.release.predicts_dense_in_place
             and not isinstance(data, Dataset)
             and matrix.nnz == matrix.shape[0] * matrix.shape[1]
@@ -156,11 +213,13 @@ class Model:
     @property
     def output_names(self) -> tuple[str, ...]:
         """A name for each of the model's margins."""
-        if self.objective.startswith("multi:"):
+        ensemble = self.ensemble
+        if ensemble.n_classes > 1:
             return self.class_names
-        if self.objective == "reg:quantileerror":
-            levels = json.loads(self._config["objective"]["quantile_loss_param"]["quantile_alpha"])
-            return tuple(map(quantile_name, np.atleast_1d(levels).tolist()))
+        if ensemble.quantiles:
+            return tuple(map(quantile_name, ensemble.quantiles))
+        if ensemble.n_outputs > 1:
+            return tuple(f"prediction_{number + 1}" for number in range(ensemble.n_outputs))
         return ("prediction",)
 
     def inputs(
@@ -186,9 +245,13 @@ class Model:
             matrix = as_seen(matrix, self.encoding, self.release)
         if not (self.encoding and names == self.encoding.feature_names):
             matrix = in_order(matrix, names, self.feature_names, "this matrix")
+        if matrix.shape[1] != (n_features := self.ensemble.n_features):
+            raise InputError(
+                f"the model has {matrix.shape[1]} feature names, but its booster has {n_features} "
+                "features; give it a name for each"
+            )
         if base_margin is not None:
-            offsets = single_precision(base_margin, "offset")
-            return matrix, checked_rows(offsets, "offset", matrix.shape[0])
+            return matrix, checked_offsets(self, base_margin, matrix.shape[0])
         if self.uses_offset:
             raise InputError(
                 "this model was trained with an offset, and is meaningless without one; "
@@ -226,6 +289,24 @@ class Model:
                 f"the model was trained on a {trained} matrix, but this one is {scored}; xgboost "
                 f"takes a dense zero for a value and a sparse one as missing, so pass it {trained}"
             )
+
+
+def checked_offsets(model: Model, given: ArrayLike, n_rows: int) -> Floats:
+    offsets = checked_rows(single_precision(given, "offset"), "offset", n_rows)
+    if offsets.size != n_rows * (n_outputs := model.ensemble.n_outputs):
+        raise InputError(f"the offset needs {counted(n_outputs, 'value')} for each row")
+    return offsets
+
+
+def summation_of(model: Model) -> Summation:
+    """How the model's release adds up the leaves of a DMatrix's rows."""
+    return "apart" if model.ensemble.kind in model.release.sums_leaves_apart else "running"
+
+
+def response_of(model: Model, margins: Singles) -> Singles:
+    """What `predict` makes of margins. Both are by row and output."""
+    values = LINKS[model.objective].response(margins, model.release.clamps_sigmoid)
+    return values[:, None] if values.ndim == 1 else values
 
 
 def zeros_stored(matrix: sparse.csr_array) -> bool | None:

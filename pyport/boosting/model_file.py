@@ -2,29 +2,32 @@
 
 import hashlib
 import json
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import xgboost as xgb
+import numpy as np
 
 from pyport.boosting.model import Model
 from pyport.design import Encoding
 from pyport.errors import InputError
 from pyport.files import StrPath, read_bytes, write_files
-from pyport.stored import check_version, damage_reported
+from pyport.stored import check_version, damage_reported, require
+from pyport.trees import ensemble_bytes, read_ensemble
 
 FORMAT_VERSION = 1
 FILE_NAME = "model.ubj"
 
 _ATTRIBUTE = "pyport"
+_CHECKSUM = "checksum"
 # The file carries its own hash, taken with the hash's place zeroed. Damage inside a tree would
-# otherwise load and predict nonsense, or crash xgboost.
+# otherwise load and predict nonsense.
 _CHECKSUM_TAG = b"pyport-sha256:"
 _BLANK = _CHECKSUM_TAG + b"0" * 64
 
 
 def model_bytes(model: Model) -> bytes:
     """The contents of a model's file."""
+    ensemble = model.ensemble
     description = {
         "format_version": FORMAT_VERSION,
         "r_xgboost": model.r_xgboost,
@@ -34,19 +37,13 @@ def model_bytes(model: Model) -> bytes:
         "uses_offset": model.uses_offset,
         "offset_column": model.offset_column,
         "zeros_stored": model.zeros_stored,
+        # What an imported file stated, and xgboost's present format has no place for.
+        "release": ensemble.release,
+        "base_margin": None if ensemble.base_margin is None else ensemble.base_margin.tolist(),
     }
-    attributes = {
-        _ATTRIBUTE: json.dumps(description),
-        "checksum": _BLANK.decode(),
-        # R's predict finds the best round here, counted from 0.
-        "best_iteration": None if model.best_iteration is None else str(model.best_iteration - 1),
-    }
-    before = {name: model.booster.attr(name) for name in attributes}
-    model.booster.set_attr(**attributes)
-    try:
-        blank = bytes(model.booster.save_raw("ubj"))
-    finally:
-        model.booster.set_attr(**before)
+    ours = {_ATTRIBUTE: json.dumps(description), _CHECKSUM: _BLANK.decode()}
+    ensemble = replace(ensemble, attributes={**model._held.attributes, **ours})
+    blank = ensemble_bytes(ensemble.with_best_round(model.best_iteration))
     return blank.replace(_BLANK, _CHECKSUM_TAG + hashlib.sha256(blank).hexdigest().encode(), 1)
 
 
@@ -74,19 +71,31 @@ def model_from_bytes(contents: bytes, name: str) -> Model:
         raise InputError(
             f"{name} is damaged, or another program changed it; restore it, or use pyport import"
         )
-    booster = xgb.Booster(model_file=bytearray(contents))
-    description: dict[str, Any] = json.loads(booster.attr(_ATTRIBUTE) or "{}")
+    ensemble = read_ensemble(contents, name)
     with damage_reported(name, "restore it, or train again"):
+        attributes = dict(ensemble.attributes)
+        description = json.loads(attributes.pop(_ATTRIBUTE))
+        del attributes[_CHECKSUM]
         check_version(name, description["format_version"], FORMAT_VERSION)
-    best = booster.attr("best_iteration")
-    return Model(
-        booster,
-        tuple(description["feature_names"]),
-        description["r_xgboost"],
-        description["encoding"] and Encoding.from_json(description["encoding"]),
-        description["classes"] and tuple(description["classes"]),
-        None if best is None else int(best) + 1,
-        description["uses_offset"],
-        description["offset_column"],
-        description["zeros_stored"],
-    )
+        release, start = (
+            description.get("release", ensemble.release),
+            description.get("base_margin"),
+        )
+        require(start is None or np.shape(start) == (ensemble.n_outputs,))
+        ensemble = replace(
+            ensemble,
+            attributes=attributes,
+            release=release and tuple(map(int, release)),
+            base_margin=start and np.array(start, np.float32),
+        )
+        return Model(
+            ensemble,
+            tuple(description["feature_names"]),
+            description["r_xgboost"],
+            description["encoding"] and Encoding.from_json(description["encoding"]),
+            description["classes"] and tuple(description["classes"]),
+            ensemble.best_round,
+            description["uses_offset"],
+            description["offset_column"],
+            description["zeros_stored"],
+        )

@@ -50,7 +50,7 @@ class TrainCall:
     def result(self) -> Model:
         rounds = self.rounds
         model = Model.from_training(rounds.learners[0], rounds.best_iteration)
-        if not model.is_linear and not model.booster.get_score():
+        if not model.is_linear and not model.ensemble.trees.is_split.any():
             warn(
                 "no tree has a split, so the features do not affect the predictions; lower gamma "
                 "or min_child_weight, or start from a nearer base_score"

@@ -1,17 +1,13 @@
 """R's tables of a model's trees: `xgb.model.dt.tree`, and the data of `xgb.plot.deepness`."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
+from pyport.boosting.dataset import Floats
 from pyport.boosting.model import Model
-from pyport.errors import InputError
+from pyport.errors import InputError, NotPortedError
 from pyport.rbase.numbers import parse_doubles
-
-_NODE = re.compile(
-    r"(\t*)(\d+):(?:\[f(\d+)<(\S+)\] yes=(\d+),no=(\d+),missing=(\d+),gain|leaf)=(\S+),cover=(\S+)"
-)
+from pyport.trees.nodes import Singles
 
 
 def xgb_model_dt_tree(model: Model, *, n_trees: int | None = None) -> pd.DataFrame:
@@ -23,30 +19,30 @@ def xgb_model_dt_tree(model: Model, *, n_trees: int | None = None) -> pd.DataFra
     """
     if model.is_linear:
         raise InputError("a linear booster has no trees")
-    booster = model.booster
-    if n_trees is not None and 0 < n_trees < booster.num_boosted_rounds():
-        booster = booster[:n_trees]
-    # R reads the dump's nine digits, so its numbers are not the single-precision ones.
-    nodes = [_NODE.findall(tree) for tree in booster.get_dump(with_stats=True)[:n_trees]]
-    indent, node, column, split, yes, no, missing, gain, cover = zip(
-        *(row for tree in nodes for row in tree), strict=True
-    )
-    names = {str(position): name for position, name in enumerate(model.feature_names)}
-    table = pd.DataFrame(
+    trees = model.ensemble.trees[:n_trees]
+    if trees.vectors is not None or len(trees.categories):
+        raise NotPortedError("R has no table for trees with categorical splits or vector leaves")
+    kept, leaf = ~trees.pruned, ~trees.is_split
+    names = np.array([*model.feature_names, "Leaf"], dtype=object)
+    split = np.full(len(leaf), np.nan)
+    split[~leaf] = _as_dumped(trees.value[~leaf])
+    missing = np.where(trees.missing_left, trees.left, trees.right)
+    children = {"Yes": trees.left, "No": trees.right, "Missing": missing}
+    return pd.DataFrame(
         {
-            "Tree": np.repeat(np.arange(len(nodes)), [len(tree) for tree in nodes]),
-            "Node": np.array(node, dtype=np.int64),
-            "Feature": [names.get(position, "Leaf") for position in column],
-            "Split": parse_doubles([text or "NaN" for text in split]),
-            "Yes": _node_numbers(yes),
-            "No": _node_numbers(no),
-            "Missing": _node_numbers(missing),
-            model.release.gain_column: parse_doubles(gain),
-            "Cover": parse_doubles(cover),
-            "Depth": np.fromiter(map(len, indent), np.int64) + 1,
+            "Tree": trees.tree[kept],
+            "Node": (np.arange(len(leaf)) - trees.starts[trees.tree])[kept],
+            "Feature": pd.array(names[np.where(leaf, -1, trees.feature)[kept]], dtype="str"),
+            "Split": split[kept],
+            **{
+                name: pd.arrays.IntegerArray(numbers[kept].astype(np.int64), leaf[kept])
+                for name, numbers in children.items()
+            },
+            model.release.gain_column: _as_dumped(np.where(leaf, trees.value, trees.gain)[kept]),
+            "Cover": _as_dumped(trees.cover[kept]),
+            "Depth": trees.depth[kept] + 1,
         }
     )
-    return table.sort_values(["Tree", "Node"], ignore_index=True)
 
 
 def leaf_depths(model: Model) -> pd.DataFrame:
@@ -59,6 +55,7 @@ def leaf_depths(model: Model) -> pd.DataFrame:
     return leaves[["Tree", "Node", "Depth", "Cover", "Weight"]].reset_index(drop=True)
 
 
-def _node_numbers(texts: tuple[str, ...]) -> pd.arrays.IntegerArray:
-    numbers = np.array([int(text) if text else -1 for text in texts])
-    return pd.arrays.IntegerArray(numbers, numbers < 0)
+def _as_dumped(values: Singles) -> Floats:
+    """R reads the nine digits of xgboost's dump, so its numbers are not single precision."""
+    distinct, places = np.unique(values.view(np.uint32), return_inverse=True)
+    return parse_doubles([f"{value:.9g}" for value in distinct.view(np.float32).tolist()])[places]

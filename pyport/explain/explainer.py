@@ -19,7 +19,7 @@ from pyport.explain.predictors import (
     ModelPredictor,
     PredictionFunction,
     Predictor,
-    Trial,
+    RoutedGrid,
     scale_name,
 )
 from pyport.explain.ranking import column_importance
@@ -159,8 +159,8 @@ class Explainer:
         name = self.column(column).name
         values, n_rows = self._grids([name], grid, points)[name], len(self.rows)
         check_individual_size(n_rows * len(values) * len(self.outputs))
-        trial = self._predictor.trial({name: values})
-        curves = trial.by_point(self._predictor.predictions(trial))
+        routed = self._predictor.routed({name: values})
+        curves = routed.by_point(self._predictor.predictions(routed))
         by_row = (curves - curves[0] if centred else curves).swapaxes(0, 1)
         table = self._table({name: np.tile(values, n_rows)}, by_row.reshape(-1, len(self.outputs)))
         table.insert(0, "row", self.rows.repeat(len(values)), allow_duplicates=True)
@@ -205,13 +205,13 @@ class Explainer:
         return grids
 
     def _means(self, grids: Sequence[Values]) -> list[Floats]:
-        trials = [self._predictor.trial(grid) for grid in grids]
-        self._check_work(trials)
-        means = self._predictor.means(trials, self._weights)
-        return [trial.by_point(mean) for trial, mean in zip(trials, means, strict=True)]
+        routed = [self._predictor.routed(grid) for grid in grids]
+        self._check_work(routed)
+        means = self._predictor.means(routed, self._weights)
+        return [grid.by_point(mean) for grid, mean in zip(routed, means, strict=True)]
 
-    def _check_work(self, trials: list[Trial]) -> None:
-        points = sum(len(trial) for trial in trials if not self._predictor.has_shortcut(trial))
+    def _check_work(self, grids: list[RoutedGrid]) -> None:
+        points = sum(len(grid) for grid in grids if not self._predictor.has_shortcut(grid))
         if points * len(self.rows) > MAX_PREDICTIONS:
             raise InputError(
                 f"{points:,} points for {len(self.rows):,} rows pass the limit of "

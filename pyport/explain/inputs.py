@@ -7,7 +7,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyport.boosting import Model
-from pyport.boosting.dataset import Floats, checked_rows, single_precision
+from pyport.boosting.dataset import Floats, checked_rows
+from pyport.boosting.model import checked_offsets
 from pyport.design import Column
 from pyport.errors import InputError
 from pyport.explain.forest import Indices
@@ -51,10 +52,7 @@ def offsets_of(model: Model, data: pd.DataFrame, base_margin: ArrayLike | None) 
     if base_margin is None:
         model.inputs(data.iloc[:1], unseen="missing")  # for its refusal of an absent offset
         base_margin = as_numeric(data[find_column(data, str(model.offset_column))])
-    offsets = checked_rows(single_precision(base_margin, "offset"), "offset", len(data))
-    if offsets.size != len(data) * len(model.output_names):
-        raise InputError(f"the offset needs {len(model.output_names)} values for each row")
-    return offsets
+    return checked_offsets(model, base_margin, len(data))
 
 
 def described(data: pd.DataFrame) -> tuple[dict[str, Column], Values, dict[str, Any]]:

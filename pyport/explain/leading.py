@@ -33,23 +33,23 @@ def leading_curve(
     values = read_values(table, encoding.columns, "error")
     predictor = ModelPredictor(model, values, data.base_margin)
     grid = make_grid(column, values[name], "r", R_POINTS)
-    trial = predictor.trial({name: grid})
-    if len(trial) > MAX_PREDICTED_LEVELS:
+    routed = predictor.routed({name: grid})
+    if len(routed) > MAX_PREDICTED_LEVELS:
         warn(
             f"the curve covers the {MAX_PREDICTED_LEVELS:,} commonest of the {len(grid):,} levels "
             f"of {name!r}, since each costs a prediction of every row"
         )
         grid = commonest(values[name], len(grid), MAX_PREDICTED_LEVELS)
-        trial = predictor.trial({name: grid})
+        routed = predictor.routed({name: grid})
 
     # R's mean makes two passes, so it needs all of a point's predictions at once.
     step = _PREDICTIONS_AT_ONCE // (len(table) * len(predictor.outputs)) + 1
     means = [
         [summaries.mean(output) for output in predictions.T]
-        for start in range(0, len(trial), step)
-        for predictions in predictor.predictions(trial[start : start + step])
+        for start in range(0, len(routed), step)
+        for predictions in predictor.predictions(routed[start : start + step])
     ]
     shown = grid if column.levels is None else as_values(column, grid).tolist()
     curve = pd.DataFrame({"feature": name, "value": shown})
-    by_point = trial.by_point(np.reshape(means, (-1, len(predictor.outputs))))
+    by_point = routed.by_point(np.reshape(means, (-1, len(predictor.outputs))))
     return pd.concat([curve, pd.DataFrame(by_point, columns=predictor.outputs)], axis=1)

@@ -12,12 +12,13 @@ from scipy.sparse import csr_array
 
 from pyport.boosting import Model
 from pyport.boosting.dataset import Floats
+from pyport.boosting.model import response_of, summation_of
 from pyport.design import Column, ModelMatrix
 from pyport.errors import InputError
 from pyport.explain.forest import Forest, Indices
 from pyport.explain.grids import as_values
 from pyport.explain.routes import Routes, find_routes
-from pyport.explain.rows import Layout, Values, length, take
+from pyport.explain.rows import FeatureLayout, Values, length, take
 from pyport.explain.shortcut import mean_leaf_sums
 from pyport.explain.sweep import Sweep, rows_at_once
 
@@ -56,7 +57,7 @@ def scale_name(model: Model, *, margin: bool) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class RoutedGrid:
     """A grid, and the routes that spare predicting at each of its points, where there are any."""
 
     grid: Values
@@ -66,18 +67,18 @@ class Trial:
         """The number of predictions that each row needs."""
         return length(self.grid) if self.routes is None else len(self.routes)
 
-    def __getitem__(self, some: slice) -> "Trial":
-        """A trial that makes some of those predictions."""
+    def __getitem__(self, some: slice) -> "RoutedGrid":
+        """A grid that makes some of those predictions."""
         if self.routes is None:
-            return Trial(take(self.grid, some))
-        return Trial(self.grid, replace(self.routes, right=self.routes.right[:, some]))
+            return RoutedGrid(take(self.grid, some))
+        return RoutedGrid(self.grid, replace(self.routes, right=self.routes.right[:, some]))
 
     def by_point(self, results: Floats) -> Floats:
         return results if self.routes is None else results[self.routes.of_point]
 
 
 class Batch(NamedTuple):
-    trial: int
+    grid: int
     points: slice
     rows: slice
     predictions: NDArray[Any]
@@ -91,29 +92,29 @@ class Predictor(ABC):
     outputs: tuple[str, ...]
     _width: int
 
-    def trial(self, grid: Values) -> Trial:
-        return Trial(grid)
+    def routed(self, grid: Values) -> RoutedGrid:
+        return RoutedGrid(grid)
 
-    def has_shortcut(self, trial: Trial) -> bool:
+    def has_shortcut(self, routed: RoutedGrid) -> bool:
         return False
 
-    def batches(self, trials: Sequence[Trial]) -> Iterator[Batch]:
-        for number, trial in enumerate(trials):
-            yield from self._plain_batches(number, trial.grid)
+    def batches(self, grids: Sequence[RoutedGrid]) -> Iterator[Batch]:
+        for number, routed in enumerate(grids):
+            yield from self._plain_batches(number, routed.grid)
 
-    def predictions(self, trial: Trial) -> Floats:
+    def predictions(self, routed: RoutedGrid) -> Floats:
         """By point or route, row and output."""
-        result = np.empty((len(trial), self.n_rows, len(self.outputs)))
-        for batch in self.batches([trial]):
+        result = np.empty((len(routed), self.n_rows, len(self.outputs)))
+        for batch in self.batches([routed]):
             result[batch.points, batch.rows] = batch.predictions
         return result
 
-    def means(self, trials: Sequence[Trial], weights: Floats | None) -> list[Floats]:
-        """For each trial, the mean prediction by point or route, and by output."""
+    def means(self, grids: Sequence[RoutedGrid], weights: Floats | None) -> list[Floats]:
+        """For each grid, the mean prediction by point or route, and by output."""
         weights = np.ones(self.n_rows) if weights is None else weights
-        sums = [np.zeros((len(trial), len(self.outputs))) for trial in trials]
-        for batch in self.batches(trials):
-            sums[batch.trial][batch.points] += weights[batch.rows] @ batch.predictions
+        sums = [np.zeros((len(routed), len(self.outputs))) for routed in grids]
+        for batch in self.batches(grids):
+            sums[batch.grid][batch.points] += weights[batch.rows] @ batch.predictions
         return [total / weights.sum() for total in sums]
 
     def _plain_batches(self, number: int, grid: Values) -> Iterator[Batch]:
@@ -143,44 +144,50 @@ class ModelPredictor(Predictor):
         assert model.encoding is not None
         self._model, self._values, self._offsets = model, values, offsets
         self._margin = margin or model.objective in _WITHOUT_LINK
-        self._layout, forest = Layout.of(model), Forest.of(model)
-        self._forest = forest if forest and forest.additive else None
+        self._layout, forest = FeatureLayout.of(model), Forest.of(model)
+        self._forest = forest if model.ensemble.kind == "gbtree" else None  # dart weighs its trees
         self.n_rows, self.outputs = length(values), model.output_names
         self._width = len(model.feature_names if model.encoding.dense else model.encoding.terms)
 
-    def trial(self, grid: Values) -> Trial:
-        return Trial(grid, find_routes(self._forest, self._layout, grid) if self._forest else None)
+    def routed(self, grid: Values) -> RoutedGrid:
+        return RoutedGrid(
+            grid, find_routes(self._forest, self._layout, grid) if self._forest else None
+        )
 
-    def has_shortcut(self, trial: Trial) -> bool:
+    def has_shortcut(self, routed: RoutedGrid) -> bool:
         # A mean of probabilities or counts is no function of the mean margin.
-        return self._margin and trial.routes is not None
+        return self._margin and routed.routes is not None
 
-    def means(self, trials: Sequence[Trial], weights: Floats | None) -> list[Floats]:
-        direct = [t.routes for t in trials if t.routes is not None and self.has_shortcut(t)]
-        predicted = iter(super().means([t for t in trials if not self.has_shortcut(t)], weights))
+    def means(self, grids: Sequence[RoutedGrid], weights: Floats | None) -> list[Floats]:
+        direct = [g.routes for g in grids if g.routes is not None and self.has_shortcut(g)]
+        predicted = iter(super().means([g for g in grids if not self.has_shortcut(g)], weights))
         if not (self._forest and direct):
             return list(predicted)
         start = self._forest.intercept
         if self._offsets is not None:
             start = np.average(self._offsets, axis=0, weights=weights)
         sums = iter(mean_leaf_sums(self._forest, direct, self._matrix, self.n_rows, weights))
-        return [start + next(sums) if self.has_shortcut(t) else next(predicted) for t in trials]
+        return [start + next(sums) if self.has_shortcut(g) else next(predicted) for g in grids]
 
-    def batches(self, trials: Sequence[Trial]) -> Iterator[Batch]:
-        routed = {n: trial.routes for n, trial in enumerate(trials) if trial.routes is not None}
-        for number, trial in enumerate(trials):
-            if number not in routed:
-                yield from self._plain_batches(number, trial.grid)
-        if not (self._forest and routed):
+    def batches(self, grids: Sequence[RoutedGrid]) -> Iterator[Batch]:
+        routes_of = {
+            n: routed.routes for n, routed in enumerate(grids) if routed.routes is not None
+        }
+        for number, routed in enumerate(grids):
+            if number not in routes_of:
+                yield from self._plain_batches(number, routed.grid)
+        if not (self._forest and routes_of):
             return
         forest, step = self._forest, rows_at_once(self._forest)
         for start in range(0, self.n_rows, step):
             rows = slice(start, start + step)
             offsets = None if self._offsets is None else self._offsets[rows]
-            sweep = Sweep(self._model, forest, self._matrix(rows), offsets)
-            for number, routes in routed.items():
+            sweep = Sweep(forest, self._matrix(rows), offsets, summation_of(self._model))
+            for number, routes in routes_of.items():
                 for route, margins in enumerate(sweep.margins(routes)):
-                    scores = margins if self._margin else self._outcomes(forest.response(margins))
+                    scores = margins
+                    if not self._margin:
+                        scores = self._outcomes(response_of(self._model, margins))
                     yield Batch(number, slice(route, route + 1), rows, scores[None])
 
     def _matrix(self, rows: slice) -> csr_array:

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyport.explain.forest import Flags, Forest, Indices
-from pyport.explain.rows import Layout, Values, length, take
+from pyport.explain.forest import Forest, Indices
+from pyport.explain.rows import FeatureLayout, Values, length, take
+from pyport.trees.nodes import Flags
 
 _POINTS_AT_ONCE = 2048
 
@@ -30,7 +31,7 @@ class Routes:
         return self.right.shape[1]
 
 
-def find_routes(forest: Forest, layout: Layout, grid: Values) -> Routes | None:
+def find_routes(forest: Forest, layout: FeatureLayout, grid: Values) -> Routes | None:
     """The grid's routes, unless a split on an interaction makes them depend on the row."""
     own, mixed = layout.features(grid)
     if np.isin(forest.splits.feature, mixed).any():

@@ -34,7 +34,7 @@ def read_values(table: pd.DataFrame, columns: Collection[Column], unseen: Unseen
 
 
 @dataclass(frozen=True)
-class Layout:
+class FeatureLayout:
     """Where a model's encoding puts each column, and what xgboost sees there."""
 
     encoding: Encoding

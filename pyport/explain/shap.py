@@ -2,19 +2,16 @@
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
 from numpy.typing import ArrayLike
 from scipy import sparse
 
 from pyport.boosting import Model
+from pyport.boosting.contributions import MAX_VALUES, contributions
 from pyport.boosting.model import NewData
-from pyport.boosting.parameters import xgboost_errors
 from pyport.design import Unseen
 from pyport.errors import InputError, warn
 from pyport.explain.ranking import column_shares
 from pyport.wording import option
-
-MAX_VALUES = 200_000_000
 
 _MAX_WRITTEN = 20_000_000
 _VALUES_AT_ONCE = 2**22
@@ -46,14 +43,8 @@ def shap_values(
     step = _VALUES_AT_ONCE // (len(outputs) * matrix.shape[1]) + 1
     for start in range(0, n_rows, step):
         rows = slice(start, start + step)
-        with xgboost_errors():
-            batch = model.booster.predict(
-                xgb.DMatrix(matrix[rows], base_margin=None if offsets is None else offsets[rows]),
-                pred_contribs=True,
-                iteration_range=model.iteration_range(),
-                validate_features=False,
-                strict_shape=True,
-            )
+        own = None if offsets is None else offsets[rows]
+        batch = contributions(model.booster, matrix[rows], own, model.iteration_range()[1])
         for output, table in enumerate(batch.swapaxes(0, 1)):
             values[output, rows] = table if shares is None else table @ shares
     index = pd.MultiIndex.from_product([outputs, range(n_rows)], names=["output", "row"])

@@ -79,7 +79,7 @@ class _Plan:
             turns = (grid == met[source]) & (grid != _NO_GRID)
             parent = source + arrived
             sieve = np.where(turns, -1, 2 * forest.split[node[source]] + side)
-            node, turn = forest.children[node[source], side], turn[source]
+            node, turn = forest.trees.children[node[source], side], turn[source]
             self.previous_turn[node[turns]] = turn[turns]
             turn = np.where(turns, node, turn)
         return steps
@@ -150,8 +150,8 @@ class _Totals:
     def __init__(self, forest: Forest, plan: _Plan, share: Floats) -> None:
         self._forest, self._plan = forest, plan
         n_nodes, self._n_outputs = len(forest.split), len(forest.intercept)
-        self._output = forest.outputs.repeat(np.diff(forest.roots, append=n_nodes))
-        gains, plain = share * forest.value[plan.leaf], plan.grid == _NO_GRID
+        self._output = forest.trees.output.repeat(np.diff(forest.roots, append=n_nodes))
+        gains, plain = share * forest.trees.value[plan.leaf], plan.grid == _NO_GRID
         self._as_is = np.bincount(plan.leaf[plain], gains[plain], n_nodes)
         self._by_turn = np.bincount(plan.last_turn[~plain], gains[~plain], n_nodes)
 
@@ -169,7 +169,7 @@ class _Totals:
     def _through_turns(self, routes: Routes) -> Floats:
         split = self._forest.split
         nodes = np.flatnonzero(np.isin(split, routes.splits))
-        turns = self._forest.children[nodes].ravel()
+        turns = self._forest.trees.children[nodes].ravel()
         place = np.full(len(split) + 1, -1)
         place[turns] = np.arange(len(turns))
         previous = place[self._plan.previous_turn[turns]]

@@ -30,6 +30,10 @@ class Release:
     """Whether `xgb.DMatrix` applies `missing` to a sparse matrix too."""
     predicts_dense_in_place: bool
     """Whether `predict` scores a dense matrix without making a DMatrix of it."""
+    sums_leaves_apart: tuple[str, ...] = ()
+    """The boosters for which `predict` sums a row's leaves before it adds the start to them."""
+    clamps_sigmoid: bool = True
+    """Whether the logistic function stops falling at a margin of -88.7."""
 
     stratifies_always: bool
     """Whether `xgb.cv` stratifies by default whatever the objective, or only for classes."""
@@ -42,6 +46,8 @@ class Release:
     """What `xgb.model.dt.tree` calls a split's gain."""
     baseline_column: str
     """What `predcontrib` calls its last column."""
+    swaps_interactions: bool
+    """Whether `predinteraction` transposes each square, which is symmetric but for rounding."""
     merges_repeated_features: bool
     """Whether the importance plot has one bar for features of one name, or their sum in each."""
 
@@ -60,6 +66,7 @@ _1_7 = Release(
     maximized="_(auc|map|ndcg)",
     gain_column="Quality",
     baseline_column="BIAS",
+    swaps_interactions=True,
     merges_repeated_features=False,
 )
 _3_2 = replace(
@@ -77,6 +84,7 @@ _3_2 = replace(
     maximized="_(auc|aupr|map|ndcg|pre)",
     gain_column="Gain",
     baseline_column="(Intercept)",
+    swaps_interactions=False,
     merges_repeated_features=True,
 )
 

@@ -39,7 +39,7 @@ def run_page(run: Run) -> bytes:
         bars=list(run.clusters.itertuples()) if len(run.importance) else [],
         depths=list(forest.depth_profile().itertuples()) if forest else [],
         trees=[
-            (model.output_names[forest.outputs[tree]], drawn_tree(model, forest, tree))
+            (model.output_names[forest.trees.output[tree]], drawn_tree(model, forest, tree))
             for tree in range(n_trees)
             if forest
         ],

@@ -8,7 +8,7 @@ from pyport.boosting import Model
 from pyport.design import Column
 from pyport.explain.forest import Forest
 from pyport.explain.grids import as_values
-from pyport.explain.rows import Layout
+from pyport.explain.rows import FeatureLayout
 from pyport.report.plots import point_text
 
 MAX_QUESTIONS = 5
@@ -30,15 +30,15 @@ class Node:
 
 
 def drawn_tree(model: Model, forest: Forest, tree: int) -> Node:
-    layout = Layout.of(model)
+    layout = FeatureLayout.of(model)
     na_is_lowest = layout.encoding.integer and not np.isnan(layout.release.integer_na)
 
     def draw(position: int, depth: int) -> Node:
-        node, split = Node(float(forest.cover[position])), forest.split[position]
+        node, split = Node(float(forest.trees.cover[position])), forest.split[position]
         if split < 0:
-            node.value = float(forest.value[position])
+            node.value = float(forest.trees.value[position])
         elif depth == MAX_QUESTIONS:
-            below = np.concatenate(list(forest.levels(np.array([position]))))
+            below = np.concatenate(list(forest.trees.levels(np.array([position]))))
             node.hidden_leaves = int((forest.split[below] < 0).sum())
         else:
             missing = 0 if na_is_lowest or forest.splits.missing_left[split] else 1
@@ -46,7 +46,7 @@ def drawn_tree(model: Model, forest: Forest, tree: int) -> Node:
                 layout, forest.splits.feature[split], forest.splits.threshold[split], missing
             )
             for answer, side in (("yes", yes), ("no", 1 - yes)):
-                child = draw(forest.children[position, side], depth + 1)
+                child = draw(forest.trees.children[position, side], depth + 1)
                 child.answer, child.takes_missing = answer, side == missing
                 node.children.append(child)
         return node
@@ -55,7 +55,7 @@ def drawn_tree(model: Model, forest: Forest, tree: int) -> Node:
 
 
 def _question(
-    layout: Layout, feature: int, threshold: np.float32, missing: int
+    layout: FeatureLayout, feature: int, threshold: np.float32, missing: int
 ) -> tuple[str, str, int]:
     """What a split asks about, what it asks, and the side (0 is left) that answers yes."""
     found = layout.part(feature)

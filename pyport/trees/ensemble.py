@@ -12,6 +12,9 @@ from pyport.trees.nodes import Singles, Trees
 
 Levels = tuple[str, ...] | tuple[int, ...]
 
+_BEST = "best_iteration"
+_DART_JOINED_GBTREE = (3, 3)
+
 
 @dataclass(frozen=True, eq=False)
 class Linear:
@@ -34,7 +37,7 @@ class Ensemble:
         n_parallel: `num_parallel_tree`, the trees that each output gains in a round.
         feature_types: xgboost's, where `c` marks a categorical feature.
         levels: What the codes of each categorical feature stand for, by its column, if stored.
-        attributes: Free text, such as `best_iteration`.
+        attributes: Free text. See `best_round` for the one that affects predictions.
         release: The xgboost that wrote the file. A binary file states no patch number, and before
             1.0 it shows only (0,). It is `None` if there was no file.
         base_margin: Where the margins start, if the file says that in place of the base score.
@@ -73,6 +76,29 @@ class Ensemble:
     def trees(self) -> Trees:
         """The trees, of which the linear booster has none."""
         return self.learned if isinstance(self.learned, Trees) else Trees.of()
+
+    @property
+    def rounds_otherwise_in_place(self) -> bool:
+        """Whether its xgboost gives other last bits when it predicts without a DMatrix."""
+        return self.kind == "dart" and (self.release or ()) < _DART_JOINED_GBTREE
+
+    @property
+    def quantiles(self) -> tuple[float, ...]:
+        """The quantile that each output predicts, if that is the objective."""
+        if self.objective != "reg:quantileerror":
+            return ()
+        listed = self.objective_parameters["quantile_alpha"].strip("[]()")
+        return tuple(map(float, listed.split(",")))
+
+    @property
+    def best_round(self) -> int | None:
+        """The round that early stopping chose, from 1 as R shows it. Files count it from 0."""
+        stated = self.attributes.get(_BEST)
+        return None if stated is None else int(float(stated)) + 1  # R may have written 1e+05
+
+    def with_best_round(self, best: int | None) -> Self:
+        attributes = {name: text for name, text in self.attributes.items() if name != _BEST}
+        return replace(self, attributes=attributes | ({_BEST: str(best - 1)} if best else {}))
 
     @cached_property
     def start(self) -> Singles:

@@ -172,6 +172,14 @@ class Trees:
         return np.where(self.is_split[:, None], within + self.starts[self.tree, None], LEAF)
 
     @cached_property
+    def depth(self) -> Positions:
+        """Each node's steps from its root."""
+        depth = np.zeros(len(self.left), np.int64)
+        for steps, level in enumerate(self.levels()):
+            depth[level] = steps
+        return depth
+
+    @cached_property
     def packed(self) -> PackedTrees:
         """The form in which the core predicts from these trees."""
         return PackedTrees(self)

@@ -110,7 +110,7 @@ def _ensemble(model: Any, settings: Any, name: str) -> Ensemble:
     names, types = texts(learner, "feature_names"), texts(learner, "feature_types")
     require({len(names), len(types)} <= {0, n_features}, "its features are not all described")
     base_score, base_margin = _base(shape, n_outputs, objective, release)
-    return Ensemble(
+    ensemble = Ensemble(
         learned,
         objective,
         base_score,
@@ -125,6 +125,12 @@ def _ensemble(model: Any, settings: Any, name: str) -> Ensemble:
         release,
         base_margin,
     )
+    try:
+        require((ensemble.best_round or 0) >= 0, "its best_iteration is negative")
+        require(len(ensemble.quantiles) in (0, n_outputs), "its quantiles are not one per output")
+    except (KeyError, ValueError, OverflowError) as error:
+        raise DamageError("its best_iteration or quantile_alpha is not a number") from error
+    return ensemble
 
 
 def _release(model: Any, settings: Any) -> tuple[int, ...]:

@@ -1,6 +1,5 @@
 """The port's objects as the parts of a stage. `r_reference/parts.R` does the same for R's."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from pyport.boosting import CrossValidation, Dataset, Model, xgb_model_dt_tree
 from pyport.rbase.factors import level_text
 from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.stages.stage import Parts, Stage, text_column
+from pyport.trees import Linear
 from pyport.workflow import Run
 
 
@@ -107,9 +107,8 @@ def best_parts(best_iteration: int) -> Parts:
 
 
 def model_parts(model: Model) -> Parts:
-    if model.is_linear:
-        saved = json.loads(model.booster.save_raw("json"))["learner"]["gradient_booster"]
-        weights = np.array(saved["model"]["weights"], dtype=np.float32)
+    if isinstance(linear := model.ensemble.learned, Linear):
+        weights = np.vstack([linear.weights, linear.bias]).ravel()
         return {"weights": columns_part({"weight": weights})}
     nodes = xgb_model_dt_tree(model).drop(columns="Depth")
     names = {"Tree": "tree", "Node": "node", "Quality": "Gain"}

@@ -146,3 +146,23 @@ def test_dates_as_numbers_meet_in_single_precision(r):
     model = assert_training_as_r(r, start(r, 1), {}, data, nrounds=3)
     assert pyport.xgb_model_dt_tree(model)["Split"][0] == 20180132
     assert len(set(model.predict(data))) == 2
+
+
+@pytest.mark.parametrize(
+    "options", ["predleaf", "predcontrib", "predcontrib approxcontrib", "predinteraction"]
+)
+def test_leaves_and_contributions(r, options):
+    data = dataset()
+    model = assert_training_as_r(r, start(r, 2), PRUNED, data, nrounds=6)
+    flags = ", ".join(f"{name} = TRUE" for name in options.split())
+    rows = data.matrix.toarray()[:20]
+    in_r = r.eval(
+        f"""rows <- matrix(x, 20, dimnames = list(NULL, names))
+        as.numeric(aperm(predict(model, rows, {flags})))""",
+        x=rows,
+        names=list(data.feature_names),
+    )
+    batch = pyport.xgb_dmatrix(rows, feature_names=data.feature_names)
+    found = model.predict(batch, **dict.fromkeys(options.split(), True))
+    assert found.ndim == 2 + (options == "predinteraction")
+    assert_same_bits(found.ravel(), in_r)

@@ -244,7 +244,7 @@ def test_a_factor_of_50_000_levels_needs_a_prediction_only_for_those_in_use():
     explainer = Explainer(model, table)
     curve = explainer.partial_dependence()
     assert len(curve) == 50_000
-    assert len(explainer._predictor.trial({"id": np.arange(50_000)})) == 4
+    assert len(explainer._predictor.routed({"id": np.arange(50_000)})) == 4
     np.testing.assert_allclose(curve["prediction"], model.predict(table)[:50_000], rtol=1e-5)
     with pytest.raises(pyport.InputError, match="sum to the table's columns"):
         shap_values(model, table)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "pages.h"
 #include "parallel.h"
 #include "sketch.h"
 
@@ -111,10 +112,10 @@ static void bin_block(void *context, int64_t index, int32_t thread) {
         n_edges += most_bins(job->counts[c], job->max_bin) + 1;
     }
     /* The values are sketched where their bins will then be. */
-    float *values = malloc((n_entries + 1) * sizeof *values);
+    float *values = allocate_large((n_entries + 1) * sizeof *values);
     float *weights = job->weights ? malloc((n_entries + 1) * sizeof *weights) : NULL;
     block->bins = values;
-    block->starts = malloc((job->matrix->n_rows + 1) * sizeof *block->starts);
+    block->starts = allocate_large((job->matrix->n_rows + 1) * sizeof *block->starts);
     block->edges = n_edges < INT32_MAX ? malloc(n_edges * sizeof *block->edges) : NULL;
     bool done = ends && values && (weights || !job->weights) && block->starts && block->edges;
     if (done) transpose(job, block, ends, values, weights);

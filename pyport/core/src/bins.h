@@ -4,7 +4,7 @@
 
 #include "core.h"
 
-enum { NO_BIN = UINT16_MAX };
+enum { NO_BIN = UINT16_MAX, AHEAD = 8 };
 
 typedef struct {
     int32_t block, first_bin, n_bins; /* its bins are numbered on from the block's earlier ones */
@@ -27,6 +27,20 @@ static inline bool is_narrow(const Block *block) { return block->n_bins <= UINT1
 
 static inline int32_t bin_at(const Block *block, bool narrow, int64_t at) {
     return narrow ? ((const uint16_t *)block->bins)[at] : ((const int32_t *)block->bins)[at];
+}
+
+/* Asks for the memory of rows that come soon in a list of `n`: first for where a row is, and later
+ * for its bins. The processor follows a long row by itself. */
+static inline void prefetch_rows(const Block *block, bool narrow, const int32_t *rows, int32_t n) {
+    if (n <= 3 * AHEAD) return;
+    const int64_t *far = block->starts + rows[3 * AHEAD], *near = block->starts + rows[AHEAD];
+    int64_t width = narrow ? sizeof(uint16_t) : sizeof(int32_t), bytes = (near[1] - near[0]) * width;
+    const char *first = (const char *)block->bins + near[0] * width;
+    __builtin_prefetch(far);
+    __builtin_prefetch(far + 1);
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + bytes / 2);
+    __builtin_prefetch(first + bytes);
 }
 
 typedef struct {

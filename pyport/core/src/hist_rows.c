@@ -70,8 +70,11 @@ void part_span(const Bins *bins, const Split *split, Span span, int32_t *rows, i
         for (int32_t i = 0; i < span.size; i++)
             put(&lists, rows[i], (uint16_t)(bin_of_row[rows[i]] + shift) < limit);
     } else {
-        for (int32_t i = 0; i < span.size; i++)
-            put(&lists, rows[i], goes_left(&bins->blocks[column->block], column, split, rows[i]));
+        const Block block = bins->blocks[column->block];
+        for (int32_t i = 0; i < span.size; i++) {
+            prefetch_rows(&block, is_narrow(&block), rows + i, span.size - i);
+            put(&lists, rows[i], goes_left(&block, column, split, rows[i]));
+        }
     }
     int32_t n_right = join(lists, spare);
     *left = (Span){span.first, span.size - n_right};

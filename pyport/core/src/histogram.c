@@ -8,9 +8,6 @@
  * which bins have rows even where their gradients cancel, at no cost to the counting. */
 static const Sums UNTOUCHED = {-0.0, -0.0};
 
-/* How many rows ahead to ask for memory. */
-enum { AHEAD = 8 };
-
 static inline bool is_touched(const Sums *sums) { return memcmp(sums, &UNTOUCHED, sizeof *sums); }
 
 void clear_tally(const Block *block, Sums *tally) {
@@ -19,18 +16,10 @@ void clear_tally(const Block *block, Sums *tally) {
 
 static inline void tally_as(bool narrow, Block block, const Gradient *gradients,
                             const int32_t *rows, int32_t n, Sums *restrict tally) {
-    const int64_t *starts = block.starts, width = narrow ? sizeof(uint16_t) : sizeof(int32_t);
+    const int64_t *starts = block.starts;
     for (int32_t i = 0; i < n; i++) {
-        if (i < n - 3 * AHEAD) {
-            int32_t soon = rows[i + AHEAD];
-            __builtin_prefetch(starts + rows[i + 3 * AHEAD]);
-            __builtin_prefetch(starts + rows[i + 3 * AHEAD] + 1);
-            __builtin_prefetch(gradients + soon);
-            /* The processor follows a long row by itself. */
-            const char *first = (const char *)block.bins + starts[soon] * width;
-            int64_t bytes = (starts[soon + 1] - starts[soon]) * width;
-            for (int third = 0; third <= 3; third++) __builtin_prefetch(first + bytes * third / 3);
-        }
+        if (i < n - AHEAD) __builtin_prefetch(gradients + rows[i + AHEAD]);
+        prefetch_rows(&block, narrow, rows + i, n - i);
         Sums row = {gradients[rows[i]].g, gradients[rows[i]].h};
         for (int64_t at = starts[rows[i]], end = starts[rows[i] + 1]; at < end; at++) {
             Sums *sums = &tally[bin_at(&block, narrow, at)];

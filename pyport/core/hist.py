@@ -1,6 +1,7 @@
 """The histogram method, and the draws that each release makes for it."""
 
 import ctypes
+import weakref
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +24,8 @@ class HistRules:
     """Whether the engine only seeds generators for rows and columns, or makes every draw itself."""
     idle_shuffle: bool = True
     """Whether a new booster samples columns once for nothing."""
+    in_batches: bool = True
+    """Whether nodes split a batch at a time, which can end a tree sooner, or one by one."""
     cache_size: int = 65_536
     """How many of a tree's histograms are kept for subtraction, or 0 for all."""
 
@@ -48,9 +51,6 @@ class HistGrower:
         self._row_method = _KEEP_ALL if self.growth.subsample == 1 else sampling
         by_tree_only = self.growth.colsample_bylevel == self.growth.colsample_bynode == 1
         self.can_skip = by_tree_only or (rules.own_generators and growth.feature_weights is None)
-
-    def __del__(self) -> None:
-        _free_grower(self._grower)
 
     def grow(self, gradients: NDArray[np.float32], engine: Engine, leaves: Leaves) -> Nodes:
         if not self._grower:
@@ -85,11 +85,14 @@ class HistGrower:
                 self.growth,
                 CoreMatrix(self._matrix),
                 None if weights is None else weights.ctypes.data,
+                self._rules.in_batches,
                 self._rules.cache_size,
                 self.n_threads,
                 self._grower,
             )
         )
+        # At exit, a thread may still be using it.
+        weakref.finalize(self, _free_grower, self._grower).atexit = False
 
     def _start_sampler(self, engine: Engine) -> Engine | None:
         """The columns' own generator, if they have one. Its seed is drawn in either case."""
@@ -108,8 +111,9 @@ class HistGrower:
 
 _ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int32
 _GROWTH, _MATRIX, _ENGINE, _TREE = map(ctypes.POINTER, (CoreGrowth, CoreMatrix, Engine, CoreTree))
+_FLAG, _RESULT = ctypes.c_bool, ctypes.POINTER(_ADDRESS)
 _new_grower = c_function(
-    "new_hist_grower", _INT, _GROWTH, _MATRIX, _ADDRESS, _INT, _INT, ctypes.POINTER(_ADDRESS)
+    "new_hist_grower", _INT, _GROWTH, _MATRIX, _ADDRESS, _FLAG, _INT, _INT, _RESULT
 )
 _free_grower = c_function("free_hist_grower", None, _ADDRESS)
 _grow = c_function(

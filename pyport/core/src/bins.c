@@ -15,9 +15,9 @@ enum { LEAST_ENTRIES = 1 << 16, LEAST_WIDTH = 4 };
 enum { LEAST_DENSITY = 8 };
 
 typedef struct {
+    const Growth *growth;
     const Matrix *matrix;
     const float *weights;
-    int32_t max_bin;
     int64_t *counts; /* of each column's values */
     Bins *bins;
     _Atomic Status status;
@@ -56,7 +56,7 @@ static Status sketch_columns(const Binning *job, Block *block, const float *valu
     for (int32_t c = block->first_column; c < block->end_column; c++) {
         BinnedColumn *column = &job->bins->columns[c];
         int64_t n = job->counts[c], n_rows = job->matrix->n_rows;
-        if (find_edges(values, weights, n, job->max_bin, edges, &column->n_bins))
+        if (find_edges(job->growth, values, weights, n, edges, &column->n_bins))
             return OUT_OF_MEMORY;
         column->block = (int32_t)(block - job->bins->blocks);
         column->first_bin = block->n_bins;
@@ -109,7 +109,7 @@ static void bin_block(void *context, int64_t index, int32_t thread) {
     for (int32_t c = block->first_column; ends && c < block->end_column; c++) {
         ends[c - block->first_column] = n_entries;
         n_entries += job->counts[c];
-        n_edges += most_bins(job->counts[c], job->max_bin) + 1;
+        n_edges += most_bins(job->counts[c], job->growth->max_bin) + 1;
     }
     /* The values are sketched where their bins will then be. */
     float *values = allocate_large((n_entries + 1) * sizeof *values);
@@ -132,20 +132,21 @@ static void lay_out(Bins *bins, const int64_t *counts, int64_t wanted) {
     for (int32_t c = 0, first = 0; c < bins->n_columns; c++) {
         seen += counts[c];
         int32_t next = bins->n_blocks + 1;
-        if (c + 1 == bins->n_columns || (next < wanted && seen * wanted >= next * bins->n_entries)) {
+        bool has_its_share = next < wanted && seen * wanted >= next * bins->n_entries;
+        if (has_its_share || c + 1 == bins->n_columns) {
             bins->blocks[bins->n_blocks++] = (Block){.first_column = first, .end_column = c + 1};
             first = c + 1;
         }
     }
 }
 
-Status bin_matrix(const Matrix *matrix, const float *weights, int32_t max_bin, int32_t n_threads,
-                  Bins *bins) {
+Status bin_matrix(const Growth *growth, const Matrix *matrix, const float *weights,
+                  int32_t n_threads, Bins *bins) {
     bins->n_rows = (int32_t)matrix->n_rows;
     bins->n_columns = (int32_t)matrix->n_columns;
     bins->columns = calloc(bins->n_columns, sizeof *bins->columns);
     bins->blocks = calloc(n_threads, sizeof *bins->blocks);
-    Binning job = {matrix, weights, max_bin, calloc(bins->n_columns, sizeof(int64_t)), bins, DONE};
+    Binning job = {growth, matrix, weights, calloc(bins->n_columns, sizeof(int64_t)), bins, DONE};
     if (bins->columns && bins->blocks && job.counts) {
         for (int64_t i = 0, end = matrix->starts[matrix->n_rows]; i < end; i++)
             job.counts[matrix->columns[i]] += !isnan(matrix->values[i]);
@@ -162,7 +163,8 @@ Status bin_matrix(const Matrix *matrix, const float *weights, int32_t max_bin, i
 }
 
 void free_bins(Bins *bins) {
-    for (int32_t c = 0; bins->columns && c < bins->n_columns; c++) free(bins->columns[c].bin_of_row);
+    for (int32_t c = 0; bins->columns && c < bins->n_columns; c++)
+        free(bins->columns[c].bin_of_row);
     for (int32_t b = 0; b < bins->n_blocks; b++) {
         free(bins->blocks[b].starts);
         free(bins->blocks[b].bins);

@@ -2,7 +2,7 @@
 #ifndef PYPORT_BINS_H
 #define PYPORT_BINS_H
 
-#include "core.h"
+#include "growth.h"
 
 enum { NO_BIN = UINT16_MAX, AHEAD = 8 };
 
@@ -34,7 +34,8 @@ static inline int32_t bin_at(const Block *block, bool narrow, int64_t at) {
 static inline void prefetch_rows(const Block *block, bool narrow, const int32_t *rows, int32_t n) {
     if (n <= 3 * AHEAD) return;
     const int64_t *far = block->starts + rows[3 * AHEAD], *near = block->starts + rows[AHEAD];
-    int64_t width = narrow ? sizeof(uint16_t) : sizeof(int32_t), bytes = (near[1] - near[0]) * width;
+    int64_t width = narrow ? sizeof(uint16_t) : sizeof(int32_t);
+    int64_t bytes = (near[1] - near[0]) * width;
     const char *first = (const char *)block->bins + near[0] * width;
     __builtin_prefetch(far);
     __builtin_prefetch(far + 1);
@@ -51,8 +52,8 @@ typedef struct {
 } Bins;
 
 /* Fills `bins`, which starts as zeros and needs `free_bins` even after a failure. */
-Status bin_matrix(const Matrix *matrix, const float *weights, int32_t max_bin, int32_t n_threads,
-                  Bins *bins);
+Status bin_matrix(const Growth *growth, const Matrix *matrix, const float *weights,
+                  int32_t n_threads, Bins *bins);
 void free_bins(Bins *bins);
 
 #endif

@@ -70,21 +70,25 @@ static bool is_full(const HistGrower *g) {
     return g->growth->max_leaves > 0 && g->n_leaves >= g->growth->max_leaves;
 }
 
-/* Takes the next nodes to split: one with lossguide, and otherwise some of one level. If none of
- * them may split the tree ends, as xgboost's does, though others may be waiting. */
+/* Takes the next nodes to split. A batch is one node with lossguide, and otherwise some of one
+ * level. If none of them may split the tree ends, as xgboost's does, though others may be waiting.
+ * Releases without batches take the first node that may split. */
 static bool next_batch(HistGrower *g, Batch *batch) {
     batch->size = 0;
     for (bool more = g->queue.size > 0; more;) {
         int32_t node = dequeue(g);
         const Split *split = &g->buds[node].split;
-        if (split->left.h == 0 || split->right.h == 0 || split->gain < g->growth->gamma || is_full(g)) {
+        bool one_sided = split->left.h == 0 || split->right.h == 0;
+        if (one_sided || split->gain < g->growth->gamma || is_full(g)) {
             forget_histogram(g, node);
         } else {
             batch->nodes[batch->size++] = node;
             g->n_leaves++;
         }
-        more = !g->growth->lossguide && g->queue.size > 0 && batch->size < BATCH_SIZE &&
-               g->buds[g->queue.items[0]].depth == g->buds[node].depth;
+        if (g->queue.size == 0) break;
+        bool same_level = g->buds[g->queue.items[0]].depth == g->buds[node].depth;
+        more = g->in_batches ? !g->growth->lossguide && same_level && batch->size < BATCH_SIZE
+                             : batch->size == 0;
     }
     return batch->size > 0;
 }
@@ -145,8 +149,7 @@ static Status split_batch(HistGrower *g, Batch *batch) {
         return DONE;
     }
     if (search_children(g, batch->nodes, batch->size)) return OUT_OF_MEMORY;
-    for (int32_t i = 0; i < 2 * batch->size; i++)
-        enqueue(g, g->tree->nodes[batch->nodes[i / 2]].left + i % 2);
+    for (int32_t i = 0; i < 2 * batch->size; i++) enqueue(g, nth_child(g, batch->nodes, i));
     return DONE;
 }
 
@@ -175,8 +178,9 @@ static void mark_rows(const HistGrower *g, Span span, int32_t leaf, int32_t *lea
 }
 
 /* Grows `tree`, and gives each row its leaf. The two engines may be the same. */
-EXPORT Status grow_hist(HistGrower *g, const Gradient *gradients, int32_t row_method, Engine *engine,
-                        Engine *column_engine, int32_t n_threads, Tree *tree, int32_t *leaves) {
+EXPORT Status grow_hist(HistGrower *g, const Gradient *gradients, int32_t row_method,
+                        Engine *engine, Engine *column_engine, int32_t n_threads, Tree *tree,
+                        int32_t *leaves) {
     g->gradients = gradients;
     g->engine = engine;
     g->column_engine = column_engine;
@@ -196,10 +200,13 @@ EXPORT Status grow_hist(HistGrower *g, const Gradient *gradients, int32_t row_me
 
 EXPORT void free_hist_grower(HistGrower *g) {
     if (!g) return;
-    for (int32_t block = 0; g->tallies && block < g->bins.n_blocks; block++) free(g->tallies[block]);
+    for (int32_t block = 0; g->tallies && block < g->bins.n_blocks; block++)
+        free(g->tallies[block]);
     free_bins(&g->bins);
-    void *held[] = {g->tallies, g->rows, g->spare_rows, g->tree_columns.items, g->node_columns.items,
-                    g->allowed, g->buds, g->parts,      g->level_columns,      g->queue.items, g};
+    void *held[] = {
+        g->tallies, g->rows, g->spare_rows, g->tree_columns.items, g->node_columns.items,
+        g->allowed, g->buds, g->parts, g->level_columns, g->queue.items, g,
+    };
     for (size_t i = 0; i < sizeof held / sizeof *held; i++) free(held[i]);
 }
 
@@ -222,12 +229,14 @@ static Status prepare(HistGrower *g) {
 /* Bins the matrix, which it then needs no more; `growth` must outlive it. `weights` may be NULL,
  * and `cache_size` 0 for no limit. */
 EXPORT Status new_hist_grower(const Growth *growth, const Matrix *matrix, const float *weights,
-                              int32_t cache_size, int32_t n_threads, HistGrower **made) {
+                              bool in_batches, int32_t cache_size, int32_t n_threads,
+                              HistGrower **made) {
     HistGrower *g = calloc(1, sizeof *g);
     if (!g) return OUT_OF_MEMORY;
     g->growth = growth;
+    g->in_batches = in_batches;
     g->cache_size = cache_size;
-    if (bin_matrix(matrix, weights, growth->max_bin, n_threads, &g->bins) || prepare(g)) {
+    if (bin_matrix(growth, matrix, weights, n_threads, &g->bins) || prepare(g)) {
         free_hist_grower(g);
         return OUT_OF_MEMORY;
     }

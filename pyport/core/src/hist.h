@@ -27,6 +27,7 @@ typedef struct { int32_t *items, size; } List;
 
 typedef struct {
     const Growth *growth;
+    bool in_batches; /* see `next_batch` */
     Bins bins;
     Sums **tallies; /* by block */
     int32_t *rows, *spare_rows;
@@ -53,6 +54,11 @@ typedef struct {
 
 static inline Part *part_of(const HistGrower *grower, int32_t node, int64_t block) {
     return &grower->parts[(int64_t)node * grower->bins.n_blocks + block];
+}
+
+/* Counts through the children of several parents, left then right. */
+static inline int32_t nth_child(const HistGrower *grower, const int32_t *parents, int32_t i) {
+    return grower->tree->nodes[parents[i / 2]].left + i % 2;
 }
 
 /* The threads that are worth starting for about this many steps. */

@@ -27,8 +27,9 @@ static double consider(Scan *scan, Cell cell, bool default_left, Sums left, Sums
     const Search *s = scan->search;
     if (left.h >= p->min_child_weight && right.h >= p->min_child_weight) {
         float gain = split_gain(p, s->limits, cell.column, left, right, s->score);
+        int32_t first_right = default_left ? cell.bin : cell.bin + 1;
         if (gain > scan->best.gain && !isinf(gain))
-            scan->best = (Split){gain, cell.column, cell.bin + !default_left, default_left, left, right};
+            scan->best = (Split){gain, cell.column, first_right, default_left, left, right};
     }
     return to_beat(scan);
 }

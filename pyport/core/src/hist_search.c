@@ -55,8 +55,10 @@ static void search_part(HistGrower *g, int32_t node, int64_t block) {
 static void choose_split(HistGrower *g, int32_t node) {
     Split *best = &g->buds[node].split;
     *best = part_of(g, node, 0)->split;
-    for (int32_t block = 1; block < g->bins.n_blocks; block++)
-        if (part_of(g, node, block)->split.gain > best->gain) *best = part_of(g, node, block)->split;
+    for (int32_t block = 1; block < g->bins.n_blocks; block++) {
+        const Split *rival = &part_of(g, node, block)->split;
+        if (rival->gain > best->gain) *best = *rival;
+    }
 }
 
 static int64_t steps_to_tally(const HistGrower *g, int32_t node) {
@@ -143,7 +145,7 @@ static Status search_group(HistGrower *g, const int32_t *parents, int32_t n) {
     enum { STEPS_FOR_A_CELL = 16 };
     int64_t steps = 0;
     for (int32_t i = 0; i < 2 * n; i++) {
-        int32_t child = g->tree->nodes[parents[i / 2]].left + i % 2;
+        int32_t child = nth_child(g, parents, i);
         g->buds[child].era = g->era;
         if (choose_columns(g, child, g->allowed + (int64_t)i * g->bins.n_columns))
             return OUT_OF_MEMORY;
@@ -154,7 +156,7 @@ static Status search_group(HistGrower *g, const int32_t *parents, int32_t n) {
     }
     Group group = {g, parents, n, DONE};
     run_jobs(threads_for(g, steps), g->bins.n_blocks, search_block, &group);
-    for (int32_t i = 0; i < 2 * n; i++) choose_split(g, g->tree->nodes[parents[i / 2]].left + i % 2);
+    for (int32_t i = 0; i < 2 * n; i++) choose_split(g, nth_child(g, parents, i));
     return group.status;
 }
 

@@ -1,6 +1,6 @@
 /* The weighted quantile sketch of Chen and Guestrin (2016, appendix). Values arrive in batches,
  * and summaries of like size are merged and pruned, as a binary counter carries. Ranks are in
- * single precision, as xgboost's are, so the order of every operation here is part of the result. */
+ * single precision, as xgboost's are, so the order of every operation is part of the result. */
 #include "sketch.h"
 
 #include <math.h>
@@ -19,7 +19,6 @@ typedef struct { Point *points; int64_t size; } Summary;
 typedef struct {
     int64_t limit; /* the size of a pruned summary; a batch and `merged` hold twice as many */
     int32_t n_levels;
-    bool ties_matter;
     Entry *batch;
     Summary merged, pruned, levels[MAX_LEVELS];
 } Sketch;
@@ -143,8 +142,9 @@ static Status open_sketch(Sketch *s, int64_t n, int32_t max_bin) {
     return DONE;
 }
 
-Status find_edges(const float *values, const float *weights, int64_t n, int32_t max_bin,
+Status find_edges(const Growth *growth, const float *values, const float *weights, int64_t n,
                   float *edges, int32_t *n_bins) {
+    int32_t max_bin = growth->max_bin;
     float lowest = 0, highest = 0;
     *n_bins = 1;
     if (n > 0) {
@@ -160,7 +160,9 @@ Status find_edges(const float *values, const float *weights, int64_t n, int32_t 
         if (s.pruned.size > 0) lowest = points[0].value, highest = points[s.pruned.size - 1].value;
         free(s.batch);
     }
+    /* The `fabs` that xgboost calls here returns a float in LLVM's library, a double in GCC's. */
+    double margin = fabs(highest) + 1e-5f;
     edges[0] = (float)(lowest - fabs(lowest) - 1e-5f);
-    edges[*n_bins] = (float)(highest + (fabs(highest) + 1e-5f));
+    edges[*n_bins] = (float)(highest + (growth->shuffle == SHUFFLE_LLVM ? (float)margin : margin));
     return DONE;
 }

@@ -2,7 +2,7 @@
 #ifndef PYPORT_SKETCH_H
 #define PYPORT_SKETCH_H
 
-#include "core.h"
+#include "growth.h"
 
 /* The most bins that a column of `n` values can get. */
 static inline int64_t most_bins(int64_t n, int32_t max_bin) {
@@ -11,7 +11,7 @@ static inline int64_t most_bins(int64_t n, int32_t max_bin) {
 
 /* Finds `*n_bins` + 1 ascending edges for a column's `n` values, which are in row order. A bin
  * holds the values from its lower edge up to, but without, its upper. `weights` may be NULL. */
-Status find_edges(const float *values, const float *weights, int64_t n, int32_t max_bin,
+Status find_edges(const Growth *growth, const float *values, const float *weights, int64_t n,
                   float *edges, int32_t *n_bins);
 
 #endif

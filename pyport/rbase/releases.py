@@ -24,6 +24,13 @@ class Release:
     draws_seed: bool
     """Whether `xgb.train` draws a seed from R's stream, unless the parameters have one."""
 
+    hist_splits: Literal["in_batches", "singly"] | None
+    """How the hist method takes the nodes that wait to split, or `None` where it is not ported."""
+    hist_cache_size: int
+    """How many of a tree's histograms are kept for subtraction, or 0 for all."""
+    idle_shuffle: bool
+    """Whether a new hist booster samples columns once for nothing."""
+
     integer_na: float
     """What xgboost sees where an integer matrix has NA."""
     missing_in_sparse: bool
@@ -58,6 +65,9 @@ _1_7 = Release(
     tree_method="exact",
     samples_from_r=True,
     draws_seed=False,
+    hist_splits="in_batches",
+    hist_cache_size=0,
+    idle_shuffle=False,
     integer_na=-(2.0**31),
     missing_in_sparse=False,
     predicts_dense_in_place=False,
@@ -76,6 +86,8 @@ _3_2 = replace(
     tree_method="hist",
     samples_from_r=False,
     draws_seed=True,
+    hist_cache_size=65_536,
+    idle_shuffle=True,
     integer_na=math.nan,
     missing_in_sparse=True,
     predicts_dense_in_place=True,

@@ -1,0 +1,53 @@
+"""The core's histogram method, set up as each release has it."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pyport.boosting.dataset import Dataset
+from pyport.boosting.parameters import Parameters
+from pyport.core.growth import Growth
+from pyport.core.hist import HistGrower, HistRules
+from pyport.errors import InputError, ParityWarning, warn
+from pyport.rbase.releases import Release
+
+
+def hist_refusal(parameters: Parameters, release: Release) -> str | None:
+    """The setting of a hist booster that the core does not match, if there is one."""
+    if release.hist_splits is None:
+        return "tree_method hist"
+    if (method := parameters.text.get("sampling_method", "uniform")) != "uniform":
+        return f"sampling_method {method}"
+    return None
+
+
+def hist_grower(train: Dataset, growth: Growth, release: Release) -> HistGrower:
+    if growth.max_bin < 2:
+        raise InputError(f"parameter max_bin must be 2 or more, not {growth.max_bin}")
+    weights = _sketch_weights(train)
+    if growth.shuffle == "llvm" and len(train) > growth.max_bin and _sums_round(weights):
+        warn(
+            "R on macOS adds up the weights of equal values in another order, which can move the "
+            "edge of a bin; weights that are whole numbers give its trees",
+            ParityWarning,
+        )
+    rules = HistRules(
+        own_generators=not release.samples_from_r,
+        idle_shuffle=release.idle_shuffle,
+        in_batches=release.hist_splits == "in_batches",
+        cache_size=release.hist_cache_size,
+    )
+    return HistGrower(train.matrix, growth, rules, weights=weights)
+
+
+def _sketch_weights(train: Dataset) -> NDArray[np.float32] | None:
+    if train.weight is None:
+        return None
+    weights = train.weight.astype(np.float32)
+    if train.group is None or len(weights) == len(train):
+        return weights
+    # xgboost moves on a row late, so a group's first row has the weight of the group before.
+    return weights[np.searchsorted(train.group.cumsum(), np.arange(len(train)))]
+
+
+def _sums_round(weights: NDArray[np.float32] | None) -> bool:
+    return weights is not None and bool((weights % 1).any() or weights.sum(dtype=float) > 2**24)

@@ -194,3 +194,14 @@ class RandomStream:
 def set_seed(seed: int, *, sample_kind: SampleKind = "Rejection") -> RandomStream:
     """R's `set.seed`. Use `sample_kind="Rounding"` for scripts that ran before R 3.6."""
     return RandomStream(seed, sample_kind=sample_kind)
+
+
+def twister_state(rng: RandomStream) -> NDArray[np.int32] | None:
+    """The Mersenne Twister's position and key, for the core to draw from, if that is the kind."""
+    state = rng.random_seed
+    return state[1:] if len(state) == _KEY_LENGTH + 2 else None
+
+
+def set_twister_state(rng: RandomStream, state: NDArray[np.int32]) -> None:
+    """Move the stream to where the core has left it."""
+    rng._set_state(state[1:].view(np.uint32), int(state[0]))

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from pyport.core.growth import Scoring, Shuffle
 from pyport.errors import NotPortedError
 
 DEFAULT_RELEASE = "3.2"
@@ -19,6 +20,10 @@ class Release:
     """What grows its trees: Python's xgboost as it is, or made to follow R's own draws."""
     tree_method: Literal["exact", "hist"]
     """The default."""
+    scoring: Scoring = "single"
+    """How a node's score is rounded."""
+    shuffle: Shuffle = "gcc11"
+    """The C++ library of its builds for Linux and Windows."""
     samples_from_r: bool
     """Whether boosting itself advances R's random stream."""
     draws_seed: bool

@@ -1,11 +1,15 @@
 """Which R a port follows."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from typing import Literal
 
+from pyport.core.growth import Shuffle
 from pyport.errors import ParityWarning, check_choice, warn
 from pyport.rbase.collation import Collation
 from pyport.rbase.random import RandomStream, SampleKind
 from pyport.rbase.releases import DEFAULT_RELEASE, Release, find_release
+
+Platform = Literal["linux", "windows", "macos", "gcc7", "gcc11"]
 
 
 @dataclass(frozen=True)
@@ -17,19 +21,30 @@ class RSetup:
     Attributes:
         xgboost: The release of R's xgboost package.
         collation: The order of text: "icu" as in most of R's locales, "bytes" as in `C`.
+        platform: Where R ran, which decides the C++ library that shuffles the columns. "linux" and
+            "windows" stand for the GCC of the release's day. "gcc7" (7 to 10) and "gcc11" (11 and
+            later) name another.
     """
 
     xgboost: str = DEFAULT_RELEASE
     _: KW_ONLY
     collation: Collation = "icu"
+    platform: Platform = "linux"
 
     def __post_init__(self) -> None:
         find_release(self.xgboost)
         check_choice("collation", self.collation, Collation)
+        check_choice("platform", self.platform, Platform)
 
     @property
     def release(self) -> Release:
         return find_release(self.xgboost)
+
+    @property
+    def shuffle(self) -> Shuffle:
+        if self.platform == "linux" or self.platform == "windows":
+            return self.release.shuffle
+        return "llvm" if self.platform == "macos" else self.platform
 
     def set_seed(self, seed: int, *, sample_kind: SampleKind = "Rejection") -> RandomStream:
         """`set.seed` in this R."""

@@ -54,12 +54,12 @@ def resolve(header: Sequence[str], name: str, spelt: Mapping[str, str]) -> str:
     if not exact and (repaired := make_names([name])[0]) != name and repaired in header:
         numbered = re.compile(re.escape(repaired) + r"(\.[0-9]+)?")
         exact = [column for column in header if numbered.fullmatch(str(column))]
-    found = exact or [column for column in header if _loose(str(column)) == _loose(name)]
+    found = exact or [column for column in header if loose(str(column)) == loose(name)]
     if len(found) > 1:
         raise InputError(f"{name!r} could mean column {_either(found)}; give one of those names")
     if not found:
-        by_key = {_loose(str(column)): column for column in header}
-        near = [by_key[key] for key in difflib.get_close_matches(_loose(name), by_key)]
+        by_key = {loose(str(column)): column for column in header}
+        near = [by_key[key] for key in difflib.get_close_matches(loose(name), by_key)]
         hint = f"did you mean {_either(near)}?" if near else f"choose from {_either(header)}"
         raise InputError(f"the table has no column {name!r}; {hint}")
     if not exact:
@@ -77,10 +77,10 @@ def align(names: Sequence[str], wanted: Iterable[str], header: Sequence[str] = (
         return make_unique(header)
     absent = [name for name in expected if name not in present]
     spare = [name for name in names if name not in expected]
-    claims = Counter(map(_loose, absent))
-    offers = Counter(map(_loose, spare))
-    target = {key: name for name in absent if claims[key := _loose(name)] == offers[key] == 1}
-    renamed = {name: target[_loose(name)] for name in spare if _loose(name) in target}
+    claims = Counter(map(loose, absent))
+    offers = Counter(map(loose, spare))
+    target = {key: name for name in absent if claims[key := loose(name)] == offers[key] == 1}
+    renamed = {name: target[loose(name)] for name in spare if loose(name) in target}
     if renamed:
         old, new = next(iter(renamed.items()))
         others = f", and likewise {len(renamed) - 1} more" if len(renamed) > 1 else ""
@@ -88,7 +88,8 @@ def align(names: Sequence[str], wanted: Iterable[str], header: Sequence[str] = (
     return [renamed.get(name, name) for name in names]
 
 
-def _loose(name: str) -> str:
+def loose(name: str) -> str:
+    """A name without its case and punctuation."""
     repaired = make_names([name.strip()])[0].casefold()
     return re.sub(r"[._]", "", repaired) or repaired
 

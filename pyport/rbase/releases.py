@@ -15,6 +15,8 @@ class Release:
     """One release. Code asks a field what to do, and never compares version numbers."""
 
     name: str
+    since: tuple[int, ...]
+    """The first version, as a model's file states it, that this row stands for."""
 
     engine: Literal["library", "replay"]
     """What grows its trees: Python's xgboost as it is, or made to follow R's own draws."""
@@ -66,6 +68,7 @@ class Release:
 
 _1_7 = Release(
     name="1.7",
+    since=(),
     engine="replay",
     tree_method="exact",
     samples_from_r=True,
@@ -84,9 +87,11 @@ _1_7 = Release(
     swaps_interactions=True,
     merges_repeated_features=False,
 )
+_1_7_11 = replace(_1_7, name="1.7.11", since=(1, 7, 7), integer_na=math.nan)
 _3_2 = replace(
     _1_7,
     name="3.2",
+    since=(2, 1),
     engine="library",
     tree_method="hist",
     samples_from_r=False,
@@ -105,7 +110,7 @@ _3_2 = replace(
     merges_repeated_features=True,
 )
 
-RELEASES = (_1_7, _3_2)
+RELEASES = (_1_7, _1_7_11, _3_2)
 
 
 def find_release(name: str) -> Release:
@@ -115,3 +120,8 @@ def find_release(name: str) -> Release:
             return release
     choices = " or ".join(repr(release.name) for release in reversed(RELEASES))
     raise NotPortedError(f"R xgboost {name!r} is not ported; choose {choices}")
+
+
+def release_of(version: tuple[int, ...]) -> Release:
+    """The row for the version that a model's file states, such as (1, 7, 8)."""
+    return max((row for row in RELEASES if row.since <= version), key=lambda row: row.since)

@@ -3,7 +3,6 @@
 from pyport.rds.conversion import to_numpy, to_pandas
 from pyport.rds.files import is_serialized, read_rds, unserialize
 from pyport.rds.objects import (
-    NA_INTEGER,
     Call,
     Closure,
     Environment,
@@ -14,7 +13,6 @@ from pyport.rds.objects import (
 )
 
 __all__ = [
-    "NA_INTEGER",
     "Call",
     "Closure",
     "Environment",

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from pyport.rbase.kinds import NA_INTEGER
 from pyport.rbase.printing import as_character
-from pyport.rds.objects import NA_INTEGER, Opaque, RObject, Symbol, Vector
+from pyport.rds.objects import Opaque, RObject, Symbol, Vector
 from pyport.rds.streams import DamageError, Stream
 
 _SEQUENCES = {"compact_intseq": ("integer", np.int32), "compact_realseq": ("double", np.float64)}

@@ -1,6 +1,5 @@
 """R's vectors, factors, dates and data frames as NumPy's and pandas' own."""
 
-import math
 import zoneinfo
 from typing import Any
 
@@ -8,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from pyport.errors import InputError
-from pyport.rds.objects import NA_INTEGER, RObject, Vector
+from pyport.rbase.kinds import NA_INTEGER
+from pyport.rds.objects import RObject, Vector
 
 _SECONDS = {"secs": 1, "mins": 60, "hours": 3600, "days": 86400, "weeks": 604800}
 
@@ -33,10 +33,10 @@ def to_numpy(vector: RObject | None) -> np.ndarray:
     dim = vector.attr("dim")
     if dim is None:
         return array
-    shape: list[Any] = dim.tolist() if dim.type == "integer" else [None]
-    if len(shape) > 32 or any(n is None or n < 0 for n in shape) or math.prod(shape) != len(array):
-        raise InputError("the file has an array whose dimensions do not fit its length")
-    return array.reshape(shape, order="F")
+    try:
+        return array.reshape(dim.tolist(), order="F")
+    except (ValueError, TypeError):
+        raise InputError("the file has an array whose dimensions do not fit its length") from None
 
 
 def to_pandas(found: RObject | None) -> Any:

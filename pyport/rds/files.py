@@ -7,11 +7,10 @@ import lzma
 import re
 import sys
 import zlib
-from pathlib import Path
 from typing import IO, Any
 
 from pyport.errors import InputError
-from pyport.files import StrPath
+from pyport.files import StrPath, read_bytes
 from pyport.rds.objects import Environment, RObject
 from pyport.rds.parser import Parser
 from pyport.rds.streams import AsciiStream, DamageError, Stream
@@ -44,11 +43,7 @@ def read_rds(
         encoding: That of text which the file does not mark, as R before 3.6 left its own.
         max_bytes: The most that the contents may take in memory, roughly.
     """
-    try:
-        contents = Path(path).read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    return unserialize(contents, str(path), encoding=encoding, max_bytes=max_bytes)
+    return unserialize(read_bytes(path), str(path), encoding=encoding, max_bytes=max_bytes)
 
 
 def unserialize(

@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyport.errors import InputError
-
-NA_INTEGER = -(2**31)
+from pyport.rbase.kinds import NA_INTEGER
 
 
 @dataclass(eq=False, repr=False, slots=True)

@@ -7,7 +7,7 @@ from typing import IO
 import numpy as np
 
 from pyport.errors import InputError
-from pyport.rds.objects import NA_INTEGER
+from pyport.rbase.kinds import NA_INTEGER
 
 _NA_REAL = struct.unpack("<d", struct.pack("<Q", 0x7FF00000000007A2))[0]
 # Memory is taken as data arrives, since a damaged length can claim any amount.

@@ -42,6 +42,10 @@ def cache_folder() -> Path:
 def pinned_packages(r_xgboost: str) -> list[str]:
     """The conda-forge specifications for an R xgboost version."""
     pins = tomllib.loads(files("r_reference").joinpath("environments.toml").read_text("utf-8"))
+    if r_xgboost not in pins:
+        raise MissingComponentError(
+            f"no R is pinned for R xgboost {r_xgboost}; choose {' or '.join(pins)}, or your own R"
+        )
     return list(pins[r_xgboost]["packages"])
 
 

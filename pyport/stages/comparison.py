@@ -8,7 +8,7 @@ from pyport.stages.diagnosis import Evidence, likely_cause
 from pyport.stages.differences import ABSENT, Difference, first_difference, value_count
 from pyport.stages.stage import Stage
 
-Status = Literal["equal", "differs", "consequence", "unchecked"]
+Status = Literal["equal", "differs", "consequence", "unchecked", "harmless", "not varied"]
 
 
 @dataclass(frozen=True)
@@ -17,11 +17,13 @@ class Outcome:
 
     Attributes:
         stage: Its name.
-        status: A "consequence" differs too, but so did a stage that it was computed from.
+        status: A "consequence" differs too, but so did a stage that it was computed from. A
+            "harmless" variable differs without reaching a model or an output.
         values: How many of R's values were compared.
         difference: The first value that differs.
         cause: The likely cause, where the evidence points to one.
         note: Why the stage is unchecked, or what was assumed to check it.
+        line: The R script's line, if the stage is a script's.
     """
 
     stage: str
@@ -30,6 +32,7 @@ class Outcome:
     difference: Difference | None = None
     cause: str | None = None
     note: str = ""
+    line: int | None = None
 
     def details(self) -> dict[str, str]:
         """The difference in words, as labelled lines."""
@@ -46,19 +49,31 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Comparison:
-    """An outcome for every stage, in order. `str` of it is the verdict with its details."""
+    """An outcome for every stage, in order. `str` of it is the verdict with its details.
+
+    Attributes:
+        outcomes: What was found.
+        python: What computed Python's side, as the verdict names it.
+        r: What computed R's side.
+        unproved: The reasons for which it does not pass, even if nothing differs.
+        extent: What a pass is in, where a count of stages would not say.
+    """
 
     outcomes: tuple[Outcome, ...]
+    python: str = "Python"
+    r: str = "R"
+    unproved: tuple[str, ...] = ()
+    extent: str = ""
 
     @property
     def first(self) -> Outcome | None:
         """The first stage that differs."""
-        return next((outcome for outcome in self.outcomes if outcome.difference), None)
+        return next((outcome for outcome in self.outcomes if outcome.status == "differs"), None)
 
     @property
     def passed(self) -> bool:
-        """Whether nothing differs, and something was checked."""
-        return self.first is None and self.count("equal") > 0
+        """Whether nothing differs, something was checked, and nothing is left unproved."""
+        return self.first is None and not self.unproved and self.count("equal") > 0
 
     def count(self, status: Status) -> int:
         return sum(outcome.status == status for outcome in self.outcomes)
@@ -66,15 +81,15 @@ class Comparison:
     @property
     def verdict(self) -> str:
         if self.first:
-            return f"Python differs from R, first at {self.first.stage}"
+            return f"{self.python} differs from {self.r}, first at {self.first.stage}"
+        if self.unproved:
+            return f"Not proved: {self.unproved[0]}"
         if not self.passed:
             return "Nothing could be checked, so this does not pass"
         equal, unchecked = self.count("equal"), self.count("unchecked")
-        if unchecked:
-            return (
-                f"Python equals R in {equal} of {equal + unchecked} stages; {unchecked} unchecked"
-            )
-        return "Python equals R in every stage, bit for bit"
+        counts = f"{equal} of {equal + unchecked} stages; {unchecked} unchecked"
+        extent = self.extent or (counts if unchecked else "every stage, bit for bit")
+        return f"{self.python} equals {self.r} in {extent}"
 
     def __str__(self) -> str:
         details = self.first.details() if self.first else {}

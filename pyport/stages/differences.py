@@ -86,7 +86,9 @@ def _other_values(
     layout = LAYOUTS[part]
     r, python, in_r, in_python = _aligned(r, python, list(layout.keys))
     names = [name for name in r if name not in layout.keys]
-    unequal = np.array([_unequal(r[name], python[name]) | (in_r != in_python) for name in names])
+    unequal = np.array(
+        [unequal_values(r[name], python[name]) | (in_r != in_python) for name in names]
+    )
     if not unequal.any():
         return None
     row = int(unequal.any(axis=0).argmax())
@@ -95,8 +97,8 @@ def _other_values(
     return Difference(
         part,
         _place(part, r, row, name, stage),
-        _written(a) if in_r[row] else ABSENT,
-        _written(b) if in_python[row] else ABSENT,
+        written(a) if in_r[row] else ABSENT,
+        written(b) if in_python[row] else ABSENT,
         int(unequal.sum()),
         unequal.size,
         *_gaps(r[name], python[name], row, layout),
@@ -116,7 +118,8 @@ def _aligned(
     return left, right, rows.isin(r.index), rows.isin(python.index)
 
 
-def _unequal(r: pd.Series, python: pd.Series) -> Flags:
+def unequal_values(r: pd.Series, python: pd.Series) -> Flags:
+    """Where two columns of a part differ in any bit. NA equals NaN."""
     both_missing = r.isna().to_numpy() & python.isna().to_numpy()
     if is_text(r) or is_text(python):
         return (r.to_numpy(object) != python.to_numpy(object)) & ~both_missing
@@ -138,7 +141,8 @@ def _place(part: str, table: pd.DataFrame, row: int, name: str, stage: Stage) ->
     return ", ".join([*(f"{key} {value}" for key, value in keys.items()), column])
 
 
-def _written(value: object) -> str:
+def written(value: object) -> str:
+    """A cell, so that it reads back to the same bits."""
     if pd.isna(value):
         return "NA"
     return repr(value) if isinstance(value, str) else repr(float(value)).removesuffix(".0")  # type: ignore[arg-type]

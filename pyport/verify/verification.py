@@ -1,6 +1,7 @@
 """A recording, checked by the port."""
 
 import contextlib
+import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -62,6 +63,11 @@ def check_recording(
             stages = _workflow_stages(recording, expected or {}, progress)
     about_python = {"settings": about["settings"], "build remedy": build_remedy()}
     comparison = compare(recording.stages, stages, about_r=about, about_python=about_python)
+    if "script" in about:
+        names = {"python": "pyport's replay", "r": about["script"]["name"]}
+    else:
+        names = {"python": "pyport's workflow", "r": "R's"}
+    comparison = dataclasses.replace(comparison, **names)  # type: ignore[arg-type]
     return Verification(comparison, about, versions(), tuple(warnings))
 
 

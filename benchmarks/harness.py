@@ -18,12 +18,12 @@ class Comparison(NamedTuple):
     unit: str
 
 
-def parse_arguments(description):
+def parse_arguments(description, repeats=3):
     """The table, its target and the number of repeats."""
     parser = argparse.ArgumentParser(description=description.splitlines()[0])
     parser.add_argument("table", nargs="?", type=Path, default=pyport.AMES)
     parser.add_argument("--target", default="SalePrice")
-    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--repeats", type=int, default=repeats)
     arguments = parser.parse_args()
     return arguments.table.absolute(), arguments.target, arguments.repeats
 

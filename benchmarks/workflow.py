@@ -64,4 +64,4 @@ def compare(table, target, repeats):
 
 
 if __name__ == "__main__":
-    show(compare(*parse_arguments(__doc__)))
+    show(compare(*parse_arguments(__doc__, repeats=2)))

@@ -10,6 +10,7 @@ from scipy import sparse
 
 from pyport.boosting.contributions import contributions
 from pyport.boosting.dataset import Dataset, Floats, checked_rows, single_precision
+from pyport.boosting.estimator import Estimator, by_class
 from pyport.boosting.held import HeldBooster
 from pyport.boosting.matrices import (
     Matrix,
@@ -22,6 +23,7 @@ from pyport.boosting.matrices import (
 )
 from pyport.core.links import LINKS
 from pyport.design import Encoding, ModelMatrix, Unseen
+from pyport.design.inputs import Rows, is_record
 from pyport.errors import InputError, warn
 from pyport.rbase.columns import find_column
 from pyport.rbase.kinds import as_numeric, column_kind
@@ -37,12 +39,12 @@ if TYPE_CHECKING:
 
     from pyport.boosting.learner import Learner
 
-NewData: TypeAlias = Dataset | Matrix
+NewData: TypeAlias = Dataset | Matrix | Rows
 Rounds: TypeAlias = int | Literal["all"] | None
 
 
 @dataclass(frozen=True, eq=False, init=False)
-class Model:
+class Model(Estimator):
     """An xgboost booster with what R keeps around it.
 
     The booster itself has no feature names, because R allows names that Python's xgboost refuses.
@@ -62,6 +64,10 @@ class Model:
     zeros_stored: bool | None
     """Whether training saw zeros as values (True) or never saw one and had gaps (False)."""
     evaluation_log: pd.DataFrame | None
+    levels: tuple[str, ...] | None
+    """A whole classifier's classes in R's order, in which `predict` gives a column for each."""
+    through_dmatrix: bool
+    """Whether R makes a DMatrix of every table, as caret and parsnip do. Dart's sums show it."""
 
     # Written out, because `replace` reads every field, and reading `booster` loads the library.
     def __init__(
@@ -77,6 +83,8 @@ class Model:
         zeros_stored: bool | None = None,
         evaluation_log: pd.DataFrame | None = None,
         *,
+        levels: tuple[str, ...] | None = None,
+        through_dmatrix: bool = False,
         _held: HeldBooster | None = None,
     ) -> None:
         _held = _held if booster is None else HeldBooster(booster)
@@ -154,10 +162,12 @@ class Model:
     ) -> Floats:
         """R's `predict`: a value per row, or a column per class, quantile or target.
 
-        A table is encoded as the training table was, by column name. With `predleaf`, each row has
-        its leaf's number in each tree. With `predcontrib` it has a SHAP value for each feature and
-        then the baseline, and with `predinteraction` a square of them; if there are several
-        outputs, they are the second dimension.
+        A table is encoded as the training table was, by column name, and a dict or a Series is one
+        row of it. A whole classifier gives a column for each of its `levels`, for two as well.
+
+        With `predleaf`, each row has its leaf's number in each tree. With `predcontrib` it has a
+        SHAP value for each feature and then the baseline, and with `predinteraction` a square of
+        them; if there are several outputs, they are the second dimension.
         """
         if predleaf + predcontrib + predinteraction > 1:
             raise InputError("choose one of predleaf, predcontrib and predinteraction")
@@ -189,14 +199,17 @@ class Model:
                 summation="in_place" if in_place else summation_of(self),
             )
             values = values if output_margin else response_of(self, values)
-        return (values[:, 0] if values.shape[1] == 1 else values).astype(np.float64)
+        result = (values[:, 0] if values.shape[1] == 1 else values).astype(np.float64)
+        if self.levels and not (output_margin or predcontrib or predinteraction):
+            return by_class(result)[:, [self.class_names.index(name) for name in self.levels]]
+        return result
 
     def _predicts_in_place(self, data: NewData, matrix: sparse.csr_array) -> bool:
         """Whether R would, for the one booster whose rounding depends on that."""
         return (
             self.ensemble.rounds_otherwise_in_place
             and self.release.predicts_dense_in_place
-            and not isinstance(data, Dataset)
+            and not (self.through_dmatrix or isinstance(data, Dataset))
             and matrix.nnz == matrix.shape[0] * matrix.shape[1]
         )
 
@@ -208,7 +221,7 @@ class Model:
         """Name the columns, or the classes, in what `predict` returned."""
         if self.objective == "multi:softmax":
             return pd.DataFrame({"prediction": np.array(self.class_names)[predictions.astype(int)]})
-        return pd.DataFrame(predictions, columns=self.output_names)
+        return pd.DataFrame(predictions, columns=self.levels or self.output_names)
 
     @property
     def output_names(self) -> tuple[str, ...]:
@@ -234,7 +247,9 @@ class Model:
             matrix, names = data.matrix_in(self.release), data.feature_names
             base_margin = data.base_margin if base_margin is None else base_margin
         else:
-            if (table := as_table(data)) is None:
+            if is_record(data) and (self.encoding is None or self.offset_column is not None):
+                data = pd.DataFrame([dict(data)])
+            if (table := data if is_record(data) else as_table(data)) is None:
                 matrix, names = stored_entries(data), column_names(data)
             else:
                 matrix, names = self._encoded(table, unseen)
@@ -272,7 +287,7 @@ class Model:
         return as_numeric(column)
 
     def _encoded(
-        self, table: pd.DataFrame, unseen: Unseen
+        self, table: Rows, unseen: Unseen
     ) -> tuple[sparse.csr_array, tuple[str, ...] | None]:
         """A table's matrix, and the names of its columns."""
         if self.encoding is not None:

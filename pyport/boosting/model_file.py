@@ -14,7 +14,9 @@ from pyport.files import StrPath, read_bytes, write_files
 from pyport.stored import check_version, damage_reported, require
 from pyport.trees import ensemble_bytes, read_ensemble
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""2 is for whole models. Any other is written as 1, which older pyports read."""
+
 FILE_NAME = "model.ubj"
 
 _ATTRIBUTE = "pyport"
@@ -28,8 +30,10 @@ _BLANK = _CHECKSUM_TAG + b"0" * 64
 def model_bytes(model: Model) -> bytes:
     """The contents of a model's file."""
     ensemble = model.ensemble
+    whole = {"levels": model.levels, "through_dmatrix": model.through_dmatrix}
+    whole = {key: value for key, value in whole.items() if value}
     description = {
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT_VERSION if whole else 1,
         "r_xgboost": model.r_xgboost,
         "feature_names": model.feature_names,
         "encoding": model.encoding and model.encoding.to_json(),
@@ -40,6 +44,7 @@ def model_bytes(model: Model) -> bytes:
         # What an imported file stated, and xgboost's present format has no place for.
         "release": ensemble.release,
         "base_margin": None if ensemble.base_margin is None else ensemble.base_margin.tolist(),
+        **whole,
     }
     ours = {_ATTRIBUTE: json.dumps(description), _CHECKSUM: _BLANK.decode()}
     ensemble = replace(ensemble, attributes={**model._held.attributes, **ours})
@@ -88,6 +93,8 @@ def model_from_bytes(contents: bytes, name: str) -> Model:
             release=release and tuple(map(int, release)),
             base_margin=start and np.array(start, np.float32),
         )
+        levels = description.get("levels")
+        require(levels is None or sorted(levels) == sorted(description["classes"]))
         return Model(
             ensemble,
             tuple(description["feature_names"]),
@@ -98,4 +105,6 @@ def model_from_bytes(contents: bytes, name: str) -> Model:
             description["uses_offset"],
             description["offset_column"],
             description["zeros_stored"],
+            levels=levels and tuple(levels),
+            through_dmatrix=description.get("through_dmatrix") is True,
         )

@@ -39,6 +39,8 @@ def class_summary(model: "Model") -> dict[str, str]:
     """The summary's line on a model's classes, if it has any."""
     if not model.classes:
         return {}
+    if model.levels:
+        return {"Classes": ", ".join(model.levels) + "; predictions have a column for each"}
     binary = model.objective == "binary:logistic"
     meaning = f"; predictions are the probability of {model.classes[-1]}" if binary else ""
     return {"Classes": ", ".join(model.classes) + meaning}

@@ -15,7 +15,7 @@ MAX_ENTRIES = 500_000_000
 # A batch should fit the processor's cache, yet be worth the NumPy calls that each term makes.
 _BATCH_ENTRIES = 500_000
 _BATCH_ENTRIES_PER_TERM = 1_000
-_FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least double that rounds to an infinite float
+FLOAT32_OVERFLOW = 2.0**128 - 2.0**103  # the least double that rounds to an infinite float
 
 # For each column, its numbers, or its level codes with -1 for NA.
 Values = Mapping[str, NDArray[Any]]
@@ -59,7 +59,7 @@ def assemble(terms: Sequence[Term], values: Values, rows: int, *, dense: bool) -
 
 def check_finite(label: str, numbers: NDArray[np.float64]) -> None:
     """Refuse what `xgb.DMatrix` refuses."""
-    beyond = np.abs(numbers) >= _FLOAT32_OVERFLOW
+    beyond = np.abs(numbers) >= FLOAT32_OVERFLOW
     if beyond.any():
         raise InputError(
             f"{label!r} has the value {numbers[beyond][0]:g}, and xgboost takes neither infinite "

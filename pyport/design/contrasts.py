@@ -15,7 +15,7 @@ def coded_terms(
     formula: Formula, columns: Mapping[str, Column], ordered: Collection[str], encoder: Encoder
 ) -> tuple[Term, ...]:
     """The formula's terms, with the coding that `encoder` gives each of their columns."""
-    in_full = _coded_in_full(formula, columns, dense=encoder == "model.matrix")
+    in_full = coded_in_full(formula, columns, dense=encoder == "model.matrix")
 
     def coding(index: int, column: Column) -> Coding:
         if column.levels is None:
@@ -32,14 +32,14 @@ def coded_terms(
         for index, term in enumerate(formula.terms)
     ]
     polynomial = {name for term in codings for name in term if term[name] == "polynomial"}
-    columns = {**columns, **{name: _with_contrasts(columns[name]) for name in polynomial}}
+    columns = {**columns, **{name: with_contrasts(columns[name]) for name in polynomial}}
     terms = tuple(tuple(Part(columns[name], term[name]) for name in term) for term in codings)
     if encoder == "sparse.model.matrix":
         _warn_where_matrix_fails(terms)
     return ((), *terms) if formula.intercept else terms
 
 
-def _coded_in_full(
+def coded_in_full(
     formula: Formula, columns: Mapping[str, Column], dense: bool
 ) -> set[tuple[int, str]]:
     """The places (term, variable) where R takes every level.
@@ -68,7 +68,7 @@ def _coded_in_full(
     return in_full
 
 
-def _with_contrasts(column: Column) -> Column:
+def with_contrasts(column: Column) -> Column:
     from pyport.rbase.polynomials import MAX_LEVELS, contr_poly
 
     count = len(column.levels or ())

@@ -1,6 +1,7 @@
 """What a model matrix is made of: input columns, and terms that multiply codings of them."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -10,6 +11,7 @@ from pyport.rbase.kinds import Kind
 MAX_FEATURES = 1_000_000
 
 Coding = Literal["value", "code", "indicators", "treatment", "polynomial"]
+Unknown = Literal["refused", "warned", "expected"]
 
 
 @dataclass(frozen=True)
@@ -17,17 +19,21 @@ class Column:
     """An input column as it was in training.
 
     Attributes:
-        name: Its name, as `data.frame` repairs it.
+        name: Its name in R, which `data.frame` has usually repaired.
         kind: What it holds. A factor is "text".
         levels: A factor's levels in order, ("FALSE", "TRUE") for a logical, otherwise `None`.
         contrasts: A row per level, if polynomial contrasts are used. They are kept because
             their last bits depend on the processor.
+        unseen: What becomes of a level that training did not have. It is "refused", unless the
+            caller asks for NA. Or R's own steps take it, and it is "warned" of where they make
+            it NA, and "expected" where they have a level for it.
     """
 
     name: str
     kind: Kind
     levels: tuple[str, ...] | None = None
     contrasts: tuple[tuple[float, ...], ...] | None = None
+    unseen: Unknown = "refused"
 
     @cached_property
     def codes(self) -> dict[str, int]:
@@ -65,6 +71,11 @@ Term = tuple[Part, ...]  # a product; the empty one is the intercept
 
 def term_width(term: Term) -> int:
     return math.prod(part.width for part in term)
+
+
+def all_numbers(terms: Iterable[Term]) -> bool:
+    """Whether each term is one column of numbers, as it stands."""
+    return all(len(term) == 1 and term[0].coding == "value" for term in terms)
 
 
 def term_label(term: Term) -> str:

@@ -181,6 +181,7 @@ class Explainer:
         values = self._values[column.name]
         if column.levels is None:
             return pd.Series(as_values(column, values), name=column.name)
+        values = np.where(values < len(column.levels), values, -1)  # the code of an unseen level
         ordered = column.contrasts is not None
         return pd.Series(
             pd.Categorical.from_codes(values, column.levels, ordered), name=column.name

@@ -142,7 +142,8 @@ class ModelPredictor(Predictor):
         self, model: Model, values: Values, offsets: Floats | None, *, margin: bool = False
     ) -> None:
         assert model.encoding is not None
-        self._model, self._values, self._offsets = model, values, offsets
+        # A curve has a value for each margin, so two classes share one, as in a bare booster.
+        self._model, self._values, self._offsets = replace(model, levels=None), values, offsets
         self._margin = margin or model.objective in _WITHOUT_LINK
         self._layout, forest = FeatureLayout.of(model), Forest.of(model)
         self._forest = forest if model.ensemble.kind == "gbtree" else None  # dart weighs its trees

@@ -1,6 +1,7 @@
 """A table's rows as an encoding reads them. Only this module knows how matrices are assembled."""
 
-from collections.abc import Collection, Mapping, Sequence
+import itertools
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeAlias
 
@@ -12,9 +13,9 @@ from scipy.sparse import csr_array
 from pyport.boosting import Model
 from pyport.boosting.matrices import as_seen
 from pyport.design import Column, Encoding, Unseen
-from pyport.design.assembly import assemble
+from pyport.design.encoding import matrix_of, restricted
 from pyport.design.inputs import column_values
-from pyport.design.terms import Part, Term, term_width
+from pyport.design.terms import Part, term_width
 from pyport.rbase.releases import Release
 
 Values: TypeAlias = Mapping[str, NDArray[Any]]
@@ -49,27 +50,23 @@ class FeatureLayout:
         return cls(model.encoding, model.release, (0, *ends))
 
     def matrix(self, values: Values) -> csr_array:
-        return self._assembled(self.encoding.terms, values)
+        return self._assembled(self.encoding, values)
 
-    def _assembled(self, terms: Sequence[Term], values: Values) -> csr_array:
-        matrix = assemble(terms, values, length(values), dense=self.encoding.dense)
-        return as_seen(matrix, self.encoding, self.release)
+    def _assembled(self, encoding: Encoding, values: Values) -> csr_array:
+        return as_seen(matrix_of(encoding, values, length(values)), encoding, self.release)
 
     def features(self, names: Collection[str]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The features made of these columns alone, and those that mix them with others."""
         own, mixed = [np.arange(0)], [np.arange(0)]
-        for term, start, stop in zip(
-            self.encoding.terms, self.starts, self.starts[1:], strict=False
-        ):
-            among = [part.column.name in names for part in term]
+        for start, stop in itertools.pairwise(self.starts):
+            among = [name in names for name in self.encoding.sources[start]] if stop > start else []
             if any(among):
                 (own if all(among) else mixed).append(np.arange(start, stop))
         return np.concatenate(own), np.concatenate(mixed)
 
     def own_matrix(self, values: Values) -> csr_array:
         """The matrix of a few columns: the features made of them alone, in their usual places."""
-        terms = [t for t in self.encoding.terms if t and all(p.column.name in values for p in t)]
-        own = self._assembled(terms, values)
+        own = self._assembled(restricted(self.encoding, values), values)
         places = self.features(values)[0][own.indices]
         return csr_array((own.data, places, own.indptr), shape=(length(values), self.starts[-1]))
 

@@ -121,8 +121,8 @@ def test_stored_contrasts_are_used_rather_than_computed_again(table, document):
 
 
 def test_a_newer_format_is_refused(document):
-    with pytest.raises(InputError, match=r"format version 2.*upgrade pyport"):
-        Encoding.from_json(json.dumps(document | {"format": 2}))
+    with pytest.raises(InputError, match=r"format version 3.*upgrade pyport"):
+        Encoding.from_json(json.dumps(document | {"format": 3}))
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from pyport.core import extended
 from pyport.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -14,40 +15,24 @@ _FUZZ = 100 * np.finfo(float).eps
 _MAX_STEPS = 2**31 - 1
 
 
-def _long_sum(values: ArrayLike) -> NDArray[np.longdouble]:
-    return np.cumsum(values, axis=-1, dtype=np.longdouble)[..., -1]
-
-
-def _long_mean(values: Floats) -> NDArray[np.longdouble]:
-    """R corrects a first mean by the mean of the deviations from it."""
-    first = _long_sum(values) / values.shape[-1]
-    with np.errstate(invalid="ignore"):
-        refined = first + _long_sum(values - first[..., None]) / values.shape[-1]
-    return np.where(np.isfinite(first), refined, first)
-
-
 def total(x: ArrayLike) -> float:
     """`sum(x)`."""
-    return float(_long_sum(x)) if np.size(x) else 0.0
+    return float(extended.row_sums(x))
 
 
 def mean(x: ArrayLike) -> float:
     """`mean(x)`."""
-    values = _numbers(x)
-    return float(_long_mean(values)) if len(values) else math.nan
+    return float(extended.row_means(_numbers(x)))
 
 
 def row_means(x: Floats) -> Floats:
     """`rowMeans(x)`, over the last axis. Unlike `mean`, it makes one pass."""
-    return (_long_sum(x) / x.shape[-1]).astype(np.float64)
+    return extended.row_first_means(x)
 
 
 def row_sds(x: Floats) -> Floats:
     """`apply(x, 1, sd)`, over the last axis."""
-    centre = _long_mean(x).astype(np.float64).astype(np.longdouble)
-    with np.errstate(invalid="ignore"):
-        squares = _long_sum((x - centre[..., None]) ** 2)
-    return np.sqrt((squares / (x.shape[-1] - 1)).astype(np.float64))
+    return np.sqrt(extended.row_variances(x))
 
 
 def quantile(x: ArrayLike, probs: ArrayLike, *, na_rm: bool = False) -> Floats:

@@ -7,12 +7,12 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 
+from pyport.core.extended import read_decimals, read_digits
 from pyport.errors import warn
 from pyport.rbase.kinds import Kind
-from pyport.rbase.numbers import scale
 from pyport.reading import readr
 from pyport.reading.cells import Cells, Parsed
-from pyport.reading.decimals import split_decimals
+from pyport.reading.decimals import fixed_width
 from pyport.wording import option
 
 NA = frozenset({"NA"})
@@ -91,13 +91,8 @@ def read_as(cells: Cells, kind: Kind) -> Parsed:
 
 
 def _read_doubles(cells: Cells) -> Parsed:
-    parts = split_decimals(cells.fields.distinct, cells.decimal, np.longdouble)
-    values = np.zeros(len(parts.plain))
-    for exponent in np.unique(parts.exponent[parts.plain]).tolist():
-        group = parts.plain & (parts.exponent == exponent)
-        values[group] = scale(parts.mantissa[group], exponent)
-    values[parts.negative] *= -1
-    parsed = cells.as_numbers(parts.plain, values, partial(_parse_double, mark=cells.decimal))
+    values = read_decimals(fixed_width(cells.fields.distinct), cells.decimal)
+    parsed = cells.as_numbers(~np.isnan(values), values, partial(_parse_double, mark=cells.decimal))
     negative_zero = (values == 0) & np.signbit(values)
     if negative_zero.any() and not cells.where(_rules_out_integer).any():
         values[negative_zero] = 0  # R's integers have no -0
@@ -133,12 +128,6 @@ def _parse_double(text: str, mark: str) -> float | None:
     form, radix = ("hex", 16) if found["hex"] else ("decimal", 10)
     whole, _, fraction = found[form].partition(mark)
     stated = int(max(-99_999, min(float(found[f"{form}_exponent"] or 0), 99_999)))
-    mantissa = np.longdouble(0)
-    with np.errstate(all="ignore"):
-        for digit in whole + fraction:
-            mantissa = radix * mantissa + int(digit, radix)
-        if form == "hex":
-            value = float(np.ldexp(mantissa, stated - 4 * len(fraction)))
-        else:
-            value = float(scale(mantissa, stated - len(fraction), len(whole + fraction)))
+    places = len(fraction) * (4 if form == "hex" else 1)
+    value = read_digits(whole + fraction, radix, stated - places)
     return -value if found["sign"] == "-" else value

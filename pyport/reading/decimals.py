@@ -18,19 +18,23 @@ class Decimals:
 
     plain: NDArray[np.bool_]
     negative: NDArray[np.bool_]
-    mantissa: NDArray[Any]
+    mantissa: NDArray[np.int64]
     exponent: NDArray[np.int64]
 
 
-def split_decimals(fields: NDArray[Any], mark: str, dtype: type, keep: int = _WIDTH) -> Decimals:
-    """Sum the first `keep` digits of each field like `-12.5` in `dtype`, from the left."""
-    plain = np.ones(len(fields), bool)
-    if fields.dtype == object:
-        plain = np.array([len(field) <= _WIDTH for field in fields], bool)
-        fields = fields.astype(f"S{_WIDTH}")
+def fixed_width(fields: NDArray[Any]) -> NDArray[np.bytes_]:
+    """The fields as bytes of one width. One too long to be a plain number is left empty."""
+    if fields.dtype != object:
+        return fields
+    return np.array([field if len(field) <= _WIDTH else b"" for field in fields], f"S{_WIDTH}")
+
+
+def split_decimals(fields: NDArray[Any], mark: str, keep: int) -> Decimals:
+    """Sum the first `keep` digits of each field like `-12.5`, from the left."""
+    fields, plain = fixed_width(fields), np.ones(len(fields), bool)
     places = np.ascontiguousarray(fields.view(np.uint8).reshape(len(fields), fields.itemsize).T)
     negative = places[0] == ord("-")
-    mantissa: NDArray[Any] = np.zeros(len(fields), dtype)
+    mantissa = np.zeros(len(fields), np.int64)
     kept, whole = np.zeros((2, len(fields)), np.int8)
     pointed = np.zeros(len(fields), bool)
     for position, chars in enumerate(places):

@@ -125,7 +125,7 @@ _POWERS = tuple(map(_power_of_ten, range(_MAX_EXPONENT + 1)))
 
 
 def _read_doubles(cells: Cells) -> Parsed:
-    parts = split_decimals(cells.fields.distinct, cells.decimal, np.int64, _DIGITS_KEPT)
+    parts = split_decimals(cells.fields.distinct, cells.decimal, _DIGITS_KEPT)
     high, low = np.divmod(parts.mantissa, 10**9)
     mantissa, scale = 1e9 * high + low, np.take(_POWERS, np.abs(parts.exponent))
     values = np.where(parts.exponent < 0, mantissa / scale, mantissa * scale)

@@ -66,6 +66,10 @@ class Engine(ctypes.Structure):
     def skip(self, n: int) -> None:
         _skip_words(self, n)
 
+    def shuffle(self, items: NDArray[np.int32], library: int) -> None:
+        """`std::shuffle`, in place, for one of the `SHUFFLE_` constants."""
+        _shuffle(self, library, items, len(items))
+
 
 _ENGINE = ctypes.POINTER(Engine)
 _seed_engine = c_function("seed_engine", None, _ENGINE, ctypes.c_uint32)
@@ -73,4 +77,5 @@ _draw_words = c_function("draw_words", None, _ENGINE, array_of(np.uint32), ctype
 _draw_integer = c_function(
     "draw_integer", ctypes.c_uint32, _ENGINE, ctypes.c_int32, ctypes.c_uint32
 )
+_shuffle = c_function("shuffle", None, _ENGINE, ctypes.c_int32, array_of(np.int32), ctypes.c_int32)
 _skip_words = c_function("skip_words", None, _ENGINE, ctypes.c_int64)

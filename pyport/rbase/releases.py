@@ -6,6 +6,7 @@ from typing import Literal
 
 from pyport.core.growth import Scoring, Shuffle
 from pyport.errors import NotPortedError
+from pyport.rbase.arithmetic import Arithmetic
 
 DEFAULT_RELEASE = "3.2"
 
@@ -37,6 +38,8 @@ class Release:
     """How many of a tree's histograms are kept for subtraction, or 0 for all."""
     idle_shuffle: bool
     """Whether a new hist booster samples columns once for nothing."""
+    arithmetic: Arithmetic
+    """Its objectives and metrics."""
 
     integer_na: float
     """What xgboost sees where an integer matrix has NA."""
@@ -76,6 +79,7 @@ _1_7 = Release(
     hist_splits="in_batches",
     hist_cache_size=0,
     idle_shuffle=False,
+    arithmetic=Arithmetic(),
     integer_na=-(2.0**31),
     missing_in_sparse=False,
     predicts_dense_in_place=False,
@@ -98,6 +102,19 @@ _3_2 = replace(
     draws_seed=True,
     hist_cache_size=65_536,
     idle_shuffle=True,
+    arithmetic=Arithmetic(
+        lacks=("reg:absoluteerror", "rank:pairwise", "rank:ndcg", "rank:map"),
+        favours_positives=("reg:gamma",),
+        start="mean",
+        class_start="centred_logs",
+        base_score_is_json=True,
+        clips_base_score=True,
+        default_metrics=(("reg:gamma", "gamma-deviance"),),
+        default_metric_sees=("huber_slope", "aft_loss_distribution"),
+        metric_sums="blocks",
+        auc="capped",
+        weights_groups=True,
+    ),
     integer_na=math.nan,
     missing_in_sparse=True,
     predicts_dense_in_place=True,

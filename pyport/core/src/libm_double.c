@@ -1,7 +1,7 @@
-/* Double-precision functions with glibc's bits on an x86-64 that has fused multiply-add.
+/* Double-precision functions with the bits of Debian 12's glibc, on an x86-64 that has FMA.
  *
- * exp and log take the steps of Nagy's method (Arm Optimized Routines), fused where glibc's build
- * fuses them, and erf takes fdlibm's. Survival models and a few metrics need them. */
+ * exp and the logs take the steps of Nagy's method (Arm Optimized Routines), fused where glibc's
+ * build fuses them, and erf takes fdlibm's. Survival models and a few metrics need them. */
 #include "libm.h"
 #include "libm_tables.h"
 
@@ -84,36 +84,65 @@ static double log_near_one(double r) {
     return fused(cube, series, fused(-0.5 * (r - high), high + r, start.low)) + start.high;
 }
 
-/* log(2^k z) = k log(2) + log(c) + log(1 + r), where r = z/c - 1 is small. */
-static Wide wide_log(double x) {
+/* x = 2^k z, with z in [0.6875, 1.375) and in this one of its 128 parts. */
+typedef struct {
+    double k, z;
+    int part;
+} Reduced;
+
+static Reduced reduce(double x) {
     int64_t lift = x < 0x1p-1022 ? 52 : 0;
     if (lift) x *= 0x1p52;
     uint64_t above = bits_of_double(x) - bits_of_double(0x1.6p-1);
-    int64_t doublings = (int64_t)above >> 52, part = (above >> 45) & 127;
-    double k = (double)(doublings - lift);
-    double r = fused(times_power_of_two(x, -doublings), FINE_CENTRES[part].inverse, -1), square = r * r;
+    int64_t k = (int64_t)above >> 52;
+    return (Reduced){(double)(k - lift), times_power_of_two(x, -k), (above >> 45) & 127};
+}
 
-    Wide start = exact_sum(k * 0x1.62e42fefa38p-1 + FINE_CENTRES[part].log, r);
-    double low = fused(square, -0x1.0000000000001p-1, fused(k, 0x1.ef35793c7673p-45, start.low));
+/* Any logarithm of what is not a positive number. */
+static double log_at_edge(double x) { return x == 0 ? -INFINITY : x > 0 ? x : NAN; }
+
+/* log(2^k z) = k log(2) + log(c) + log(1 + r), where r = z/c - 1 is small. */
+double log_d(double x) {
+    if (!(x > 0 && x < INFINITY)) return log_at_edge(x);
+    if (x >= 1 - 0x1p-4 && x < 1 + 0x1.09p-4) return log_near_one(x - 1);
+    Reduced at = reduce(x);
+    double r = fused(at.z, FINE_CENTRES[at.part].inverse, -1), square = r * r;
+    Wide start = exact_sum(at.k * 0x1.62e42fefa38p-1 + FINE_CENTRES[at.part].log, r);
+    double low = fused(square, -0x1.0000000000001p-1, fused(at.k, 0x1.ef35793c7673p-45, start.low));
     double series = fused(square, fused(r, -0x1.55575e506c89fp-3, 0x1.999b324f10111p-3),
                           fused(r, -0x1.fffffffeb459p-3, 0x1.555555551305bp-2));
-    return (Wide){start.high, fused(r * square, series, low)};
+    return fused(r * square, series, low) + start.high;
 }
 
-double log_d(double x) {
-    if (x == 0) return -INFINITY;
-    if (!(x > 0)) return NAN;
-    if (x == INFINITY) return x;
-    if (x >= 1 - 0x1p-4 && x < 1 + 0x1.09p-4) return log_near_one(x - 1);
-    Wide log = wide_log(x);
-    return log.high + log.low;
+static Wide over_log_of_two(double r) {
+    Wide product = exact_product(r, 0x1.71547652p0);
+    return (Wide){product.high, fused(r, 0x1.705fc2eefa2p-33, product.low)};
 }
 
-/* For ranks, so x is 2 or more. It aims at the nearest double, as glibc's own last bit has varied. */
+/* c[0] + c[1] r + c[2] r^2 + c[3] r^3. */
+static double cubic(const double *c, double r) {
+    return fused(r * r, fused(r, c[3], c[2]), fused(r, c[1], c[0]));
+}
+
+static double log2_near_one(double r) {
+    const double *c = LOG2_NEAR_ONE.terms;
+    double r2 = r * r, r4 = r2 * r2, second = fused(r, c[1], c[0]);
+    Wide first = over_log_of_two(r);
+    double high = fused(r2, second, first.high);
+    double low = first.low + fused(r2, second, first.high - high);
+    return high + fused(r4, fused(r4, cubic(c + 6, r), cubic(c + 2, r)), low);
+}
+
 static double log2_d(double x) {
-    const Wide LOG2_E = {0x1.71547652b82fep0, 0x1.777d0ffda0d24p-56};
-    Wide log = wide_log(x), product = exact_product(log.high, LOG2_E.high);
-    return product.high + (product.low + log.high * LOG2_E.low + log.low * LOG2_E.high);
+    if (!(x > 0 && x < INFINITY)) return log_at_edge(x);
+    if (x >= 1 - 0x1.5b51p-5 && x < 1 + 0x1.6ab2p-5) return log2_near_one(x - 1);
+    const double *c = LOG2_CURVE.terms;
+    Reduced at = reduce(x);
+    double r = fused(at.z, BINARY_CENTRES[at.part / 2].inverse, -1), r2 = r * r;
+    Wide first = over_log_of_two(r);
+    Wide start = exact_sum(at.k + BINARY_CENTRES[at.part / 2].log, first.high);
+    double curve = fused(r2 * r2, fused(r, c[5], c[4]), cubic(c, r));
+    return fused(r2, curve, start.low + first.low) + start.high;
 }
 
 /* glibc adds the terms two at a time. */

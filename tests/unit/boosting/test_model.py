@@ -94,7 +94,7 @@ def test_any_damage_is_noticed(table):
 def test_a_newer_format_is_refused(table, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(model_file, "FORMAT_VERSION", 3)
-        contents = model_file.model_bytes(dataclasses.replace(fit(table), through_dmatrix=True))
+        contents = model_file.model_bytes(replace(fit(table), through_dmatrix=True))
     with pytest.raises(pyport.InputError, match="format version 3; upgrade pyport"):
         model_file.model_from_bytes(contents, "model")
 

@@ -1,4 +1,4 @@
-"""R's default random stream: Mersenne Twister, normals by inversion, and both kinds of `sample`."""
+"""R's random stream: uniforms, normals by inversion, and both kinds of `sample`."""
 
 import copy
 import itertools
@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyport.errors import InputError, NotPortedError
+from pyport.errors import InputError, NotPortedError, check_choice
 from pyport.rbase import weighted
+from pyport.rbase.generators import GENERATORS, Lecuyer, RngKind, Twister
 
 if TYPE_CHECKING:
     from pyport.rbase.setup import RSetup
@@ -18,13 +19,12 @@ if TYPE_CHECKING:
 SampleKind = Literal["Rejection", "Rounding"]
 
 INTEGER_MAX = 2**31 - 1
-# The first element of `.Random.seed` names the three generators in one number.
-_KIND_CODES: dict[SampleKind, int] = {"Rejection": 10403, "Rounding": 403}
-_KEY_LENGTH = 624
+# The first element of `.Random.seed` adds these, for normals by inversion, to the generator's code.
+_KIND_CODES: dict[SampleKind, int] = {"Rejection": 10400, "Rounding": 400}
 
 
 class RandomStream:
-    """The stream that `set.seed(seed, sample.kind = sample_kind)` starts in R.
+    """The stream that `set.seed(seed, kind, sample.kind = sample_kind)` starts in R.
 
     R has one global stream. Here it is an object, to be passed to each call in the script's order.
 
@@ -33,44 +33,61 @@ class RandomStream:
     """
 
     def __init__(
-        self, seed: int, *, sample_kind: SampleKind = "Rejection", r: "RSetup | None" = None
+        self,
+        seed: int,
+        *,
+        sample_kind: SampleKind = "Rejection",
+        kind: RngKind = "Mersenne-Twister",
+        r: "RSetup | None" = None,
     ) -> None:
         if not abs(seed) <= INTEGER_MAX:
             raise InputError(f"seed {seed} is not an R integer; use one within ±{INTEGER_MAX}")
         if sample_kind not in _KIND_CODES:
             raise InputError(f"sample kind {sample_kind!r} is not 'Rejection' or 'Rounding'")
+        check_choice("kind", kind, RngKind)
         self.sample_kind = sample_kind
         self.r = r
         """The R that calls on this stream follow, if one was stated."""
         self.last_release: str | None = None
         """The release that the last call on this stream named for itself."""
-        self._twister = np.random.MT19937(0)
-        scrambled = itertools.accumulate(
-            range(51 + _KEY_LENGTH), lambda s, _: (69069 * s + 1) % 2**32, initial=int(seed)
-        )
-        self._set_state(list(scrambled)[-_KEY_LENGTH:], _KEY_LENGTH)
+        self._generator = GENERATORS[kind].seeded(int(seed))
 
     @classmethod
     def from_random_seed(cls, random_seed: ArrayLike, *, r: "RSetup | None" = None) -> Self:
         """Continue from a value of R's `.Random.seed`."""
-        state = np.asarray(random_seed, dtype=np.int32)
-        kinds = {code: kind for kind, code in _KIND_CODES.items()}
-        if state.shape != (_KEY_LENGTH + 2,) or state[0] not in kinds:
-            raise NotPortedError(
-                "only R's default RNGkind, Mersenne-Twister and Inversion, is ported"
-            )
-        if not 0 <= state[1] <= _KEY_LENGTH:
-            raise InputError("this .Random.seed is damaged: its position is out of range")
-        stream = cls(0, sample_kind=kinds[state[0]], r=r)
-        stream._set_state(state[2:].view(np.uint32), int(state[1]))
-        return stream
+        state = np.asarray(random_seed, dtype=np.int32).ravel()
+        for sample_kind, generator in itertools.product(_KIND_CODES, GENERATORS.values()):
+            if state[:1].tolist() == [_KIND_CODES[sample_kind] + generator.code]:
+                stream = cls(0, sample_kind=sample_kind, r=r)
+                stream._generator = generator(state[1:].view(np.uint32))
+                return stream
+        raise NotPortedError(
+            "of R's RNGkind, only Mersenne-Twister and L'Ecuyer-CMRG with Inversion are ported"
+        )
+
+    @property
+    def kind(self) -> RngKind:
+        """The generator, as `RNGkind()` names it."""
+        return self._generator.kind
 
     @property
     def random_seed(self) -> NDArray[np.int32]:
         """The value that `.Random.seed` has in R at this point."""
-        state = self._twister.state["state"]
-        head = np.array([_KIND_CODES[self.sample_kind], state["pos"]], dtype=np.int32)
-        return np.concatenate([head, state["key"].view(np.int32)])
+        code = _KIND_CODES[self.sample_kind] + self._generator.code
+        return np.append(np.int32(code), self._generator.state.view(np.int32))
+
+    def rng_kind(self, kind: RngKind) -> None:
+        """`RNGkind(kind)`, which seeds the new generator with a draw from the old one."""
+        check_choice("kind", kind, RngKind)
+        self._generator = GENERATORS[kind].seeded(int(self.runif(1)[0] * (2**32 - 1)))
+
+    def next_rng_stream(self) -> Self:
+        """`parallel::nextRNGStream`, from which R's workers and tidymodels' resamples start."""
+        return self._jumped(127)
+
+    def next_rng_sub_stream(self) -> Self:
+        """`parallel::nextRNGSubStream`."""
+        return self._jumped(76)
 
     def copy(self) -> Self:
         """An independent stream that continues from the same point."""
@@ -82,8 +99,7 @@ class RandomStream:
             raise InputError("runif needs n >= 0 and finite limits with min <= max")
         if min == max:
             return np.full(n, float(min))  # R draws nothing
-        unit = self._twister.random_raw(n).astype(np.float64) * 2.0**-32
-        unit[unit == 0] = 0.5 * 2.328306437080797e-10  # R keeps its uniforms off zero
+        unit = self._generator.uniforms(n)
         return unit if (min, max) == (0, 1) else min + (max - min) * unit
 
     def rnorm(self, n: int, mean: float = 0.0, sd: float = 1.0) -> NDArray[np.float64]:
@@ -132,9 +148,14 @@ class RandomStream:
             picks = self._shuffled(n, count)
         return np.array(picks, dtype=np.int64) + 1
 
-    def _set_state(self, key: ArrayLike, position: int) -> None:
-        state: Any = {"key": np.asarray(key, dtype=np.uint32), "pos": position}
-        self._twister.state = {"bit_generator": "MT19937", "state": state}
+    def _jumped(self, doublings: int) -> Self:
+        if not isinstance(self._generator, Lecuyer):
+            raise InputError(
+                """only L'Ecuyer-CMRG has streams; pass kind="L'Ecuyer-CMRG" to set_seed"""
+            )
+        stream = self.copy()
+        stream._generator = self._generator.jumped(doublings)
+        return stream
 
     def _indices(self, bounds: Sequence[int]) -> Iterator[int]:
         """One uniform index below each bound."""
@@ -150,7 +171,7 @@ class RandomStream:
                 for _ in range(bits // 16 + 1):
                     if not pieces:
                         # Each remaining index takes a word or more, so none is drawn in vain.
-                        pieces = (self._twister.random_raw(len(bounds) - done) >> 16).tolist()
+                        pieces = (self.runif(len(bounds) - done) * 2**16).astype(int).tolist()
                         pieces.reverse()
                     index = index << 16 | pieces.pop()
                 index &= (1 << bits) - 1
@@ -191,17 +212,18 @@ class RandomStream:
         return np.array(picks, dtype=np.int64)
 
 
-def set_seed(seed: int, *, sample_kind: SampleKind = "Rejection") -> RandomStream:
+def set_seed(
+    seed: int, *, sample_kind: SampleKind = "Rejection", kind: RngKind = "Mersenne-Twister"
+) -> RandomStream:
     """R's `set.seed`. Use `sample_kind="Rounding"` for scripts that ran before R 3.6."""
-    return RandomStream(seed, sample_kind=sample_kind)
+    return RandomStream(seed, sample_kind=sample_kind, kind=kind)
 
 
 def twister_state(rng: RandomStream) -> NDArray[np.int32] | None:
     """The Mersenne Twister's position and key, for the core to draw from, if that is the kind."""
-    state = rng.random_seed
-    return state[1:] if len(state) == _KEY_LENGTH + 2 else None
+    return rng.random_seed[1:] if rng.kind == Twister.kind else None
 
 
 def set_twister_state(rng: RandomStream, state: NDArray[np.int32]) -> None:
     """Move the stream to where the core has left it."""
-    rng._set_state(state[1:].view(np.uint32), int(state[0]))
+    rng._generator = Twister(state.view(np.uint32))

@@ -6,6 +6,7 @@ from typing import Literal
 from pyport.core.growth import Shuffle
 from pyport.errors import ParityWarning, check_choice, warn
 from pyport.rbase.collation import Collation
+from pyport.rbase.generators import RngKind
 from pyport.rbase.random import RandomStream, SampleKind
 from pyport.rbase.releases import DEFAULT_RELEASE, Release, find_release
 
@@ -46,9 +47,15 @@ class RSetup:
             return self.release.shuffle
         return "llvm" if self.platform == "macos" else self.platform
 
-    def set_seed(self, seed: int, *, sample_kind: SampleKind = "Rejection") -> RandomStream:
+    def set_seed(
+        self,
+        seed: int,
+        *,
+        sample_kind: SampleKind = "Rejection",
+        kind: RngKind = "Mersenne-Twister",
+    ) -> RandomStream:
         """`set.seed` in this R."""
-        return RandomStream(seed, sample_kind=sample_kind, r=self)
+        return RandomStream(seed, sample_kind=sample_kind, kind=kind, r=self)
 
 
 def setup_of_call(

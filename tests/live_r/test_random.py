@@ -5,8 +5,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from pyport.errors import InputError, RError
 from pyport.rbase import summaries
 from pyport.rbase.cut import cut
+from pyport.rbase.generators import GENERATORS
 from pyport.rbase.random import INTEGER_MAX, RandomStream, set_seed
 from tests.bits import assert_same_bits
 
@@ -16,17 +18,23 @@ numbers = st.lists(st.floats(-1e9, 1e9), min_size=2, max_size=40).map(np.array)
 
 
 def assert_draws_as_r(r, seed, kind, draw, code, **variables):
-    """The same values, and the stream left at the same place."""
+    """The same values, and the stream left at the same place, under either generator."""
+    for generator in GENERATORS:
+        _assert_draws_as_r(r, seed, kind, generator, draw, code, **variables)
+
+
+def _assert_draws_as_r(r, seed, kind, generator, draw, code, **variables):
     expected = r.eval(
-        f"""suppressWarnings(set.seed(seed, sample.kind = kind))
+        f"""suppressWarnings(set.seed(seed, generator, sample.kind = kind))
         value <- list(draws = as.numeric({code}), state = .Random.seed)
-        RNGkind(sample.kind = "default")
+        RNGkind("default", sample.kind = "default")
         value""",
         seed=seed,
         kind=kind,
+        generator=generator,
         **variables,
     )
-    rng = set_seed(seed, sample_kind=kind)
+    rng = set_seed(seed, sample_kind=kind, kind=generator)
     assert_same_bits(draw(rng).astype(float), expected["draws"])
     assert_same_bits(rng.random_seed, expected["state"])
 
@@ -127,3 +135,64 @@ def test_cut(r, x):
     intervals, labels = cut(x, breaks)
     expected = r.eval("as.character(cut(x, breaks, include.lowest = TRUE))", x=x, breaks=breaks)
     assert [labels[interval] for interval in intervals] == expected
+
+
+@given(seeds)
+def test_streams_and_a_change_of_generator(r32, seed):
+    def draw(rng):
+        rng.rng_kind("L'Ecuyer-CMRG")
+        stream = rng.next_rng_stream()
+        resumed = RandomStream.from_random_seed(stream.random_seed)
+        return np.append(stream.random_seed, resumed.next_rng_sub_stream().random_seed)
+
+    code = """{
+      RNGkind("L'Ecuyer-CMRG")
+      stream <- parallel::nextRNGStream(.Random.seed)
+      c(stream, parallel::nextRNGSubStream(stream))
+    }"""
+    assert_draws_as_r(r32, seed, "Rejection", draw, code)
+
+
+def assert_as_r_or_both_refuse(r, compute, code, **variables):
+    try:
+        expected = r.eval(f"as.numeric({code})", **variables)
+    except RError:
+        with pytest.raises(InputError):
+            compute()
+    else:
+        assert_same_bits(compute() + 0.0, expected + 0.0)
+
+
+ends = st.sampled_from([0, 1, 10, -3.5, 0.1, 1 + 1e-15, 31, np.inf, np.nan])
+
+
+@given(ends, ends, st.sampled_from([0, 1, -1, 0.1, -0.3, 7, -1e-12, np.nan]))
+@example(10, 1, -1)
+@example(1, 10, -1)
+def test_seq_in_either_direction(r32, start, stop, by):
+    assert_as_r_or_both_refuse(
+        r32, lambda: summaries.seq(start, stop, by), "seq(a, b, by)", a=start, b=stop, by=by
+    )
+
+
+@given(
+    st.lists(st.sampled_from([1.5, 2, -7, np.inf, np.nan]), max_size=5).map(np.array),
+    st.sampled_from([0, 0.3, 1, 1.5, -0.1, np.nan]),
+    st.booleans(),
+)
+def test_quantile_of_missing_values_and_of_nothing(r32, x, p, na_rm):
+    assert_as_r_or_both_refuse(
+        r32,
+        lambda: summaries.quantile(x, [p], na_rm=na_rm),
+        "quantile(x, p, na.rm = na_rm)",
+        x=x,
+        p=p,
+        na_rm=na_rm,
+    )
+
+
+def test_the_mean_of_a_long_vector_needs_its_second_pass(r32):
+    vectors = np.random.default_rng(1).normal(size=(60, 20_000))
+    expected = r32.eval("apply(matrix(x, 60), 1, mean)", x=vectors)
+    assert_same_bits([summaries.mean(vector) for vector in vectors], expected)
+    assert (summaries.row_means(vectors) != expected).any()

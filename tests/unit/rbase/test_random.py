@@ -36,7 +36,8 @@ def test_a_copy_is_independent():
         (lambda rng: rng.runif(1, 2, 1), "min <= max"),
         (lambda rng: rng.rnorm(1, sd=-1), "sd >= 0"),
         (lambda rng: pyport.set_seed(2**31), "not an R integer"),
-        (lambda rng: rng.from_random_seed([10407, 1, 2]), "default RNGkind"),
+        (lambda rng: rng.from_random_seed([10400, 1, 2, 3]), "RNGkind"),
+        (lambda rng: rng.from_random_seed([10407, 1, 2]), "damaged"),
     ],
 )
 def test_refusals(call, message):

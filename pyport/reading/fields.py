@@ -36,6 +36,10 @@ class Fields:
     distinct: NDArray[Any]
     codes: NDArray[np.unsignedinteger[Any]]
 
+    def head(self, rows: int) -> "Fields":
+        used, codes = np.unique(self.codes[:rows], return_inverse=True)
+        return Fields(self.distinct[used], codes.astype(self.codes.dtype))
+
     @staticmethod
     def join(parts: Sequence["Fields"]) -> "Fields":
         offsets = np.cumsum([0, *(len(part.distinct) for part in parts)])

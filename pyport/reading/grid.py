@@ -47,7 +47,10 @@ class _Tally:
 class GridReader:
     """One pass over a file's text."""
 
-    def __init__(self, data: bytes, start: int, delimiter: str, options: ReadOptions) -> None:
+    def __init__(
+        self, data: bytes, start: int, delimiter: str, options: ReadOptions, *, header: bool = True
+    ) -> None:
+        self._has_header = header
         self._data, self._start, self._delimiter, self._options = data, start, delimiter, options
         self._base = options.reader == "base"
         self._grid = Grid(cuts=[(0, start)] if start else [])
@@ -62,6 +65,9 @@ class GridReader:
         head = list(islice(body, _BASE_HEAD_ROWS))  # every block has a row
         if not grid.header:
             raise InputError("the file is empty; give a table with a header and some rows")
+        if self._base and not self._has_header:  # the widest of the first rows counts
+            counts = [count for block in head for count in block.counts[:5].tolist()]
+            grid.header = [b""] * max(counts[:5])
         self._row_names = self._has_row_names(head)
         width = len(grid.header) + self._row_names
         parts: list[list[Fields]] = [[] for _ in range(width)]
@@ -90,7 +96,8 @@ class GridReader:
                     raise InputError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
                 spans = block.span(block.first[0] + np.arange(block.counts[0]), 1)
                 self._grid.header = [block.text[a:b] for a, b in zip(*spans, strict=True)]
-                block = _select(block, np.arange(len(block.first)) > 0)
+                if self._has_header:
+                    block = _select(block, np.arange(len(block.first)) > 0)
             if len(block.first):
                 yield block
 

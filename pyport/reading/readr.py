@@ -63,6 +63,13 @@ def read_as(cells: Cells, kind: Kind) -> Parsed:
     return replace(doubles, failed=failed) if failed.any() else _parse(cells, _read_numbers)
 
 
+def read_by_letter(cells: Cells, letter: str) -> Parsed:
+    """Parse a column as `col_types` says."""
+    kinds: dict[str, Kind] = {"l": "logical", "D": "date", "T": "datetime", "t": "time"}
+    numbers = {"d": _read_doubles, "n": _read_numbers}
+    return _parse(cells, numbers.get(letter) or _PARSERS[kinds[letter]])
+
+
 def _parse(cells: Cells, parser: Callable[[Cells], Parsed]) -> Parsed:
     parsed = parser(cells)
     if parser is _read_numbers:

@@ -1,19 +1,22 @@
 """From a file to a DataFrame."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from pyport.errors import warn
+from pyport.errors import NotPortedError, warn
 from pyport.files import StrPath
 from pyport.rbase.columns import align, remember_spellings, resolve
-from pyport.rbase.factors import distinct
+from pyport.rbase.factors import as_factor, distinct
 from pyport.rbase.kinds import Kind, column_kind
 from pyport.rbase.names import make_names
 from pyport.reading import base, doubts, layout, readr
+from pyport.reading.arguments import Arguments, ColumnTypes, read_typed
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.frames import read_frame
 from pyport.reading.grid import Grid, GridReader
@@ -47,27 +50,47 @@ def read_table(
     Raises:
         InputError: The file cannot be read as a table, or a value is not of its column's kind.
     """
-    kinds = kinds or {}
+    return _read(source, options, Arguments(), kinds or {})
+
+
+def _read(
+    source: StrPath | pd.DataFrame,
+    options: ReadOptions,
+    arguments: Arguments,
+    kinds: Mapping[str, Kind],
+) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         return read_frame(source, kinds)
-    file = _open(source, options)
+    file = _open(source, options, arguments)
     rules = base if options.reader == "base" else readr
-    na = rules.NA.union(options.na)
+    na = frozenset(rules.NA if arguments.na_strings is None else arguments.na_strings).union(
+        options.na
+    )
+    letters = arguments.letters(file.names, file.header, options.reader)
     columns = {}
     for position, name in enumerate(align(file.names, kinds, file.header)):
-        cells = Cells(name, file.grid.columns.pop(0), rules.unquote, na, file.decimal)
+        fields = file.grid.columns.pop(0)
+        if arguments.max_rows is not None:
+            fields = fields.head(arguments.max_rows)
+        cells = Cells(name, fields, rules.unquote, na, file.decimal)
+        if letters[position] != "?":
+            if letters[position] != "_":
+                columns[name] = read_typed(cells, letters[position], options.reader)
+            continue
         kind = "text" if position in file.text else kinds.get(name)
         if position in file.decimal_comma:
             cells, kind = _with_decimal_points(cells), "numeric"
         parsed = cells.require(rules.read_as(cells, kind)) if kind else _guess(cells, options)
         columns[name] = cells.expand(parsed)
+        if arguments.strings_as_factors and parsed.kind == "text":
+            columns[name] = as_factor(columns[name])
         if not (kinds or file.header[position]) and pd.isna(columns[name]).all():
             warn(
                 f"column {name!r} has no name and no values, but R keeps it; "
                 f"leave it out{flag_hint('drop', name)} if it comes of a stray delimiter"
             )
     table = pd.DataFrame(columns, copy=False)
-    remember_spellings(table, file.header)
+    remember_spellings(table, compress(file.header, (letter != "_" for letter in letters)))
     return table
 
 
@@ -83,14 +106,61 @@ def reader_of(table: pd.DataFrame) -> Reader:
     return "base" if any(not value or value != value.strip(" \t") for value in values) else "readr"
 
 
-def read_csv(path: StrPath, **options: Any) -> pd.DataFrame:
-    """R's `data.frame(readr::read_csv(path))`. The keywords are the fields of `ReadOptions`."""
-    return read_table(path, ReadOptions(reader="readr", **options))
+def read_csv(
+    path: StrPath,
+    *,
+    col_names: bool | Sequence[str] = True,
+    col_types: ColumnTypes | None = None,
+    na_strings: str | Sequence[str] | None = None,
+    n_max: int | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """R's `data.frame(readr::read_csv(path))`. Other keywords are the fields of `ReadOptions`.
+
+    `na_strings` is readr's `na`, the whole list. `col_types` is readr's string of letters, or a
+    mapping from names, and ".default", to those letters or to words such as "integer".
+    """
+    arguments = Arguments(
+        header=col_names is True,
+        names=None if isinstance(col_names, bool) else col_names,
+        na_strings=_texts(na_strings),
+        types=col_types,
+        max_rows=_row_limit(n_max),
+    )
+    return _read(path, ReadOptions(reader="readr", **options), arguments, {})
 
 
-def read_csv_base(path: StrPath, **options: Any) -> pd.DataFrame:
-    """R's `read.csv(path)`. The keywords are the fields of `ReadOptions`."""
-    return read_table(path, ReadOptions(reader="base", **options))
+def read_csv_base(
+    path: StrPath,
+    *,
+    header: bool = True,
+    col_names: Sequence[str] | None = None,
+    col_classes: ColumnTypes | None = None,
+    na_strings: str | Sequence[str] | None = None,
+    nrows: int | None = None,
+    strings_as_factors: bool = False,
+    **options: Any,
+) -> pd.DataFrame:
+    """R's `read.csv(path)`, with its arguments. Other keywords are the fields of `ReadOptions`."""
+    arguments = Arguments(
+        header=header,
+        names=col_names,
+        na_strings=_texts(na_strings),
+        types=col_classes,
+        max_rows=_row_limit(nrows),
+        strings_as_factors=strings_as_factors,
+    )
+    return _read(path, ReadOptions(reader="base", **options), arguments, {})
+
+
+def _texts(given: str | Sequence[str] | None) -> Sequence[str] | None:
+    return [given] if isinstance(given, str) else given
+
+
+def _row_limit(rows: float | None) -> int | None:
+    if rows == 0:
+        raise NotPortedError("reading no rows is not ported; read one or more")
+    return int(rows) if rows is not None and 0 < rows < math.inf else None
 
 
 def read_csv2_base(path: StrPath, **options: Any) -> pd.DataFrame:
@@ -105,7 +175,7 @@ def r_arguments(path: StrPath, options: ReadOptions = _DEFAULTS) -> dict[str, An
     and last bytes, from 1, of what is left out of the file's text in UTF-8: a BOM, a title,
     empty rows and whatever `ragged` removes.
     """
-    file = _open(path, options)
+    file = _open(path, options, Arguments())
     cuts = sorted(file.grid.cuts)
     return {
         "reader": options.reader,
@@ -134,16 +204,14 @@ class _File:
     decimal_comma: list[int]
 
 
-def _open(path: StrPath, options: ReadOptions) -> _File:
+def _open(path: StrPath, options: ReadOptions, arguments: Arguments) -> _File:
+    if not arguments.header:  # without one, nothing tells a title from a row
+        options = replace(options, skip=options.skip or 0)
     data = layout.load(Path(path), options.encoding)
     delimiter, start = layout.locate(data, options)
-    grid = GridReader(data, start, delimiter, options).read()
-    if options.reader == "base":
-        header = [base.unquote_name(raw) for raw in grid.header]
-        names = make_names(header, unique=True)
-    else:
-        header = [readr.unquote(raw) for raw in grid.header]
-        names = readr_names(header)
+    grid = GridReader(data, start, delimiter, options, header=arguments.header).read()
+    header = _header(grid, options.reader, arguments)
+    names = make_names(header, unique=True) if options.reader == "base" else readr_names(header)
     spelt = dict(zip(names, header, strict=True))
     text = [names.index(resolve(names, name, spelt)) for name in options.text]
     commas = [names.index(resolve(names, name, spelt)) for name in options.decimal_comma]
@@ -152,6 +220,17 @@ def _open(path: StrPath, options: ReadOptions) -> _File:
         judged = (column for i, column in enumerate(grid.columns) if i not in text + commas)
         decimal = layout.decimal_mark(judged, delimiter)
     return _File(grid, delimiter, decimal, header, names, text, commas)
+
+
+def _header(grid: Grid, reader: Reader, arguments: Arguments) -> list[str]:
+    width = len(grid.header)
+    if arguments.names is not None:
+        if len(arguments.names) != width:
+            raise NotPortedError(f"{len(arguments.names)} names for {width} columns; give one each")
+        return list(arguments.names)
+    if not arguments.header:
+        return [f"{'V' if reader == 'base' else 'X'}{position + 1}" for position in range(width)]
+    return list(map(base.unquote_name if reader == "base" else readr.unquote, grid.header))
 
 
 def _guess(cells: Cells, options: ReadOptions) -> Parsed:

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
         xgb_save,
         xgb_train,
     )
+    from pyport.boosting import xgboost as xgboost
     from pyport.design import (
         EncodeOptions,
         Encoding,
@@ -107,8 +108,9 @@ _MODULES = (
     "workflow",
     "importing",
 )
-__getattr__ = lazy_exports(__name__, __all__, *_MODULES)
+# `xgboost` is kept out of `import *`, where it would hide the library of that name.
+__getattr__ = lazy_exports(__name__, [*__all__, "xgboost"], *_MODULES)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "__version__", "xgboost"]

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from pyport.boosting.model_file import xgb_load, xgb_save
     from pyport.boosting.train import xgb_train
     from pyport.boosting.trees import leaf_depths, xgb_model_dt_tree
+    from pyport.boosting.xgboost_function import xgboost
 
 __all__ = [
     "CrossValidation",
@@ -26,7 +27,17 @@ __all__ = [
     "xgb_model_dt_tree",
     "xgb_save",
     "xgb_train",
+    "xgboost",
 ]
 
-_MODULES = ("dataset", "model", "model_file", "importance", "trees", "train", "cv")
+_MODULES = (
+    "dataset",
+    "model",
+    "model_file",
+    "importance",
+    "trees",
+    "train",
+    "cv",
+    "xgboost_function",
+)
 __getattr__ = lazy_exports(__name__, __all__, *_MODULES)

@@ -151,7 +151,7 @@ def xgb_dmatrix(
 
     codes, classes = (None, None) if label is None else _class_codes(label)
     sizes = None if group is None else _group_sizes(group, n_rows)
-    if sizes is None:
+    if sizes is None:  # a ranking weighs its groups, not their rows
         weight = per_row(weight, "weight")
     return Dataset(
         matrix if is_sparse else without(matrix, missing),

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pyport.design.encoding import Encoding
 from pyport.design.terms import Column, Part
-from pyport.errors import InputError
+from pyport.errors import NotPortedError
 from pyport.rbase.factors import LOGICAL_LEVELS
 from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.reading.table import reader_of
@@ -25,7 +25,7 @@ def numbers_of(table: pd.DataFrame) -> NDArray[np.float64]:
                 raise TypeError
             matrix[:, position] = as_numeric(column, kind="numeric")
         except (TypeError, ValueError) as error:
-            raise InputError(
+            raise NotPortedError(
                 f"not a numeric matrix, since column {name!r} is of kind {kind}; encode the table "
                 "first, with sparse_model_matrix, model_matrix or data_matrix"
             ) from error

@@ -31,6 +31,8 @@ class Release:
     """Whether boosting itself advances R's random stream."""
     draws_seed: bool
     """Whether `xgb.train` draws a seed from R's stream, unless the parameters have one."""
+    xgboost_takes_params: bool
+    """Whether `xgboost()` is `xgb.train` watching its training rows, or the new interface."""
 
     hist_splits: Literal["in_batches", "singly"] | None
     """How the hist method takes the nodes that wait to split, or `None` where it is not ported."""
@@ -80,6 +82,7 @@ _1_7 = Release(
     hist_cache_size=0,
     idle_shuffle=False,
     arithmetic=Arithmetic(),
+    xgboost_takes_params=True,
     integer_na=-(2.0**31),
     missing_in_sparse=False,
     predicts_dense_in_place=False,
@@ -115,6 +118,7 @@ _3_2 = replace(
         auc="capped",
         weights_groups=True,
     ),
+    xgboost_takes_params=False,
     integer_na=math.nan,
     missing_in_sparse=True,
     predicts_dense_in_place=True,

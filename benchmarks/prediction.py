@@ -6,6 +6,7 @@ python -m benchmarks.prediction [TABLE] [--target COL] [--repeats N]
 import time
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 import pyport
 from benchmarks.harness import Comparison, best_of, parse_arguments, show
@@ -32,7 +33,7 @@ def main():
     data = pyport.xgb_dmatrix(pyport.sparse_model_matrix(table, target=target), table[target])
     model = pyport.xgb_train({"eta": 0.02}, data, 500, rng=pyport.set_seed(1))
     for n_rows, calls in ((1, 1000), (100_000, 1)):
-        matrix = data.matrix[np.arange(n_rows) % len(data)]
+        matrix = csr_matrix(data.matrix[np.arange(n_rows) % len(data)])
         ours, theirs = best_of(repeats, [by_pyport, by_library], model, matrix, calls)
         assert np.array_equal(ours[1], theirs[1])
         work = f"Predicting {n_rows:,} at once"

@@ -22,6 +22,10 @@ def xgb_importance(model: Model) -> pd.DataFrame:
     learned = model.ensemble.learned
     if isinstance(learned, Linear):
         return _weights(learned, model)
+    if learned.vectors is not None and not learned.cover.any():
+        raise InputError(
+            "this model has no importance, since its release stored no gains for vector leaves"
+        )
     splits = _splits_as_walked(learned)
     features, places, counts = np.unique(
         learned.feature[splits], return_inverse=True, return_counts=True

@@ -41,7 +41,7 @@ def binary_document(contents: bytes) -> dict[str, Any]:
     elif kind in ("gbtree", "dart"):
         booster = {"model": _forest(file)}
         if kind == "dart":
-            weights = file.vector("<f4") if booster["model"]["trees"] else []
+            weights: Any = file.vector("<f4") if booster["model"]["trees"] else []
             booster = {"gbtree": booster, "weight_drop": weights}
     else:
         raise DamageError("it names no booster")

@@ -161,7 +161,7 @@ def _base(
     require(len(stated) in (1, n_outputs), "its base_score is not one per output")
     score, link, margin = np.resize(stated, n_outputs), LINKS[objective], None
     if release < _LINKS_BASE_SCORE:
-        is_identity = link.margin(np.float32([0.5]))[0] == 0.5
+        is_identity = link.margin(0.5)[0] == 0.5
         if not is_identity:
             score, margin = link.response(score), score
     elif objective == "binary:logitraw" and (*release, 1)[:3] < _RAW_LOGIT_UNLINKED:

@@ -1,0 +1,20 @@
+"""Recordings in format 1, which are never written again, open whole and still check the port."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from pyport.verify import Recording, check_recording
+
+FOLDERS = sorted(Path(__file__).with_name("recordings_format_1").iterdir())
+
+
+@pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
+def test_a_recording_in_format_1_passes(folder):
+    assert json.loads((folder / "manifest.json").read_bytes())["format_version"] == 1
+    recording = Recording.load(folder)
+    comparison = check_recording(recording).comparison
+    assert comparison.passed, str(comparison)
+    assert comparison.count("equal") == sum(bool(each.parts) for each in recording.stages) >= 8

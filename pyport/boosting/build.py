@@ -6,7 +6,6 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
-import xgboost as xgb
 
 from pyport.errors import ParityWarning, warn
 
@@ -33,6 +32,8 @@ def probe_data() -> tuple[np.ndarray, np.ndarray]:
 @functools.cache
 def sampled_columns() -> tuple[int, ...]:
     """The columns that this build samples, which depend on its C++ library's shuffle."""
+    import xgboost as xgb
+
     rows = xgb.DMatrix(*probe_data(), nthread=1)
     # On a thread of its own, so that the caller's xgboost engine is left as it was.
     with ThreadPoolExecutor(1) as thread:
@@ -47,8 +48,10 @@ def build_remedy() -> str | None:
 
 def check_build(*, samples_columns: bool) -> None:
     """Warn, with the remedy, if this installation would not match R."""
+    import xgboost as xgb
+
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):
-        problem = "parity with R is verified on Linux x86-64 only; run there for R's exact numbers"
+        problem = "the xgboost library is matched with R on Linux x86-64 only; run this there"
     elif not xgb.__version__.startswith("3.2."):
         problem = f"xgboost {xgb.__version__} may not give R's numbers; run: {REMEDY}"
     elif samples_columns and build_remedy():

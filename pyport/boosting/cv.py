@@ -1,7 +1,8 @@
 """R's `xgb.cv`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from pyport.boosting.dataset import Dataset, Floats
 from pyport.boosting.folds import Rows, checked_folds, choose_strata, draw_folds, warn_if_unbalanced
 from pyport.boosting.learner import Metric, Objective, Task
 from pyport.boosting.model import Model
-from pyport.boosting.parameters import Params, check_parameters, is_classification
+from pyport.boosting.parameters import Params, check_parameters, check_schedule, is_classification
 from pyport.boosting.rounds import Progress, Rounds, Stopping, run_together
 from pyport.errors import InputError
 from pyport.rbase import summaries
@@ -31,11 +32,14 @@ class CrossValidation:
     """The round that early stopping chose; without it, the first with the best `metric`."""
     predictions: Floats | None = None
     """Out-of-fold predictions, if asked for. A row that is in no fold has NaN."""
+    stopping_metric: str | None = None
+    """The metric that early stopping watched, if one was named."""
 
     @property
     def metric(self) -> str:
         """The log's column that decides the best round, such as `test_mae_mean`."""
-        return str(self.evaluation_log.columns[-2])
+        named = self.stopping_metric
+        return str(self.evaluation_log.columns[-2]) if named is None else f"{named}_mean"
 
     @property
     def best_score(self) -> float:
@@ -66,10 +70,12 @@ class CvCall:
         stopping: Stopping,
         objective: Objective | None = None,
         custom_metric: Metric | None = None,
+        reset_parameters: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
         self._release, self._maximize = r.release, stopping.maximize
         self._data = data = data.for_training(r.release)
         parameters = check_parameters(params, data, metrics)
+        schedule = check_schedule(reset_parameters, nrounds)
         if folds is not None:
             self._folds = checked_folds(folds, len(data))
         elif nfold is None:
@@ -83,7 +89,10 @@ class CvCall:
         tasks = []
         for train_rows, test_rows in zip(self._train_rows(train_folds), self._folds, strict=True):
             evals = {"train": data.take(train_rows), "test": data.take(test_rows)}
-            tasks.append(Task(r, parameters, evals["train"], evals, objective, custom_metric))
+            train = evals["train"]
+            tasks.append(
+                Task(r, parameters, train, evals, objective, custom_metric, None, schedule)
+            )
         self.rounds = Rounds("Cross-validation", tasks, nrounds, stopping, rng)
 
     def _train_rows(self, supplied: Sequence[ArrayLike] | None) -> list[Rows]:
@@ -112,6 +121,7 @@ class CvCall:
             tuple(self._folds),
             rounds.best_iteration or int(losses.argmin()) + 1,
             self._out_of_fold() if prediction else None,
+            rounds.names[rounds.watched] if rounds.watched >= 0 else None,
         )
 
     def _out_of_fold(self) -> Floats:
@@ -155,6 +165,8 @@ def xgb_cv(
     maximize: bool | None = None,
     collation: Collation | None = None,
     progress: Progress | None = None,
+    early_stopping_metric: str | None = None,
+    reset_parameters: Mapping[str, Sequence[Any]] | None = None,
 ) -> CrossValidation:
     """R's `xgb.cv`: its folds, its sampling and its log, leaving `rng` where R leaves its stream.
 
@@ -173,9 +185,10 @@ def xgb_cv(
         stratified=stratified,
         folds=folds,
         train_folds=train_folds,
-        stopping=Stopping(early_stopping_rounds, maximize),
+        stopping=Stopping(early_stopping_rounds, maximize, early_stopping_metric),
         objective=objective,
         custom_metric=custom_metric,
+        reset_parameters=reset_parameters,
     )
     run_together([call.rounds], progress)
     return call.result(prediction=prediction)

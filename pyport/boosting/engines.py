@@ -1,32 +1,28 @@
-"""What trains for each release."""
+"""What trains a task: pyport's core where it matches R, and otherwise the xgboost library."""
 
-from collections.abc import Callable
-
-from pyport.boosting import native, replay
 from pyport.boosting.build import check_build
+from pyport.boosting.core_learner import CoreLearner
 from pyport.boosting.learner import Learner, Task
-from pyport.rbase.random import RandomStream
-
-StandIn = Callable[[int], None]
+from pyport.errors import NotPortedError
 
 
-def check_supported(task: Task) -> None:
-    """Refuse or flag what would not be identical to R."""
-    if task.r.release.engine == "library":
-        check_build(samples_columns=task.parameters.samples_columns("tree", "level", "node"))
-    else:
-        check_build(samples_columns=False)  # the replay chooses the columns itself
-        replay.check_supported(task.parameters, len(task.train))
+def learner_type(task: Task) -> type[Learner]:
+    """It refuses or flags what would not be identical to R."""
+    if (setting := CoreLearner.refusal(task)) is None:
+        return CoreLearner
+    release, parameters = task.r.release, task.parameters
+    if not release.library_matches:
+        raise NotPortedError(
+            f"{setting} cannot be reproduced for R xgboost {release.name}; change it, or use 3.2"
+        )
+    samples_columns = parameters.samples_columns("tree", "level", "node")
+    shuffles = samples_columns or parameters.text.get("feature_selector") == "shuffle"
+    if shuffles and task.r.shuffle != "gcc11":
+        raise NotPortedError(
+            f"{setting} cannot be reproduced on platform {task.r.platform} where columns are "
+            "shuffled; change it, or sample no columns"
+        )
+    check_build(samples_columns=samples_columns)
+    from pyport.boosting.native import NativeLearner
 
-
-def new_learner(task: Task, rng: RandomStream) -> Learner:
-    if task.r.release.engine == "library":
-        return native.NativeLearner(task)
-    return replay.ReplayLearner(task, rng)
-
-
-def stand_in(task: Task, rng: RandomStream) -> StandIn | None:
-    """A cheap way to draw what a round of the task draws, or `None` if there is none."""
-    if task.r.release.engine == "library":
-        return native.stand_in(task)
-    return replay.stand_in(task, rng)
+    return NativeLearner

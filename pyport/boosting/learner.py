@@ -1,18 +1,22 @@
 """One booster in training, advanced a round at a time as R advances it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import xgboost as xgb
 from numpy.typing import ArrayLike, NDArray
 
 from pyport.boosting.dataset import Dataset, Floats
+from pyport.boosting.lane import Lane
 from pyport.boosting.parameters import Parameters
 from pyport.errors import InputError
 from pyport.rbase.setup import RSetup
+from pyport.trees import Ensemble
+
+if TYPE_CHECKING:
+    import xgboost as xgb
 
 Objective = Callable[[Floats, Dataset], tuple[ArrayLike, ArrayLike]]
 """Margins (a column per class, if several) and their rows, to the gradient and the hessian."""
@@ -25,6 +29,9 @@ Singles = NDArray[Any]
 
 Scores = dict[str, float]
 
+StandIn = Callable[[int], None]
+"""Makes the draws of a round, which counts from 0, in place of a booster."""
+
 
 @dataclass(frozen=True)
 class Task:
@@ -36,6 +43,17 @@ class Task:
     evals: Mapping[str, Dataset]
     objective: Objective | None = None
     metric: Metric | None = None
+    earlier: Ensemble | None = None
+    """The booster to go on from."""
+    schedule: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Parameters that have a value for each round."""
+
+    @property
+    def first_round(self) -> int:
+        return self.earlier.n_rounds if self.earlier else 0
+
+    def scheduled(self, iteration: int) -> dict[str, str]:
+        return {name: values[iteration] for name, values in self.schedule.items()}
 
     @property
     def datasets(self) -> list[Dataset]:
@@ -44,17 +62,22 @@ class Task:
 
 
 class Learner(ABC):
-    """The part of training that differs between R xgboost versions."""
+    """A booster in training, on pyport's core or on the xgboost library."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    def __init__(self, task: Task, lane: Lane) -> None:
+        self.task, self.lane = task, lane
+
+    @staticmethod
+    @abstractmethod
+    def stand_in(task: Task, lane: Lane) -> StandIn | None:
+        """A cheap way to draw what the task's rounds draw, unless that depends on its trees."""
 
     @abstractmethod
     def update(self, iteration: int) -> None:
         """Add one round."""
 
     @abstractmethod
-    def margins(self, data: Dataset, *, training: bool = False) -> Singles:
+    def margins(self, data: Dataset) -> Singles:
         """The current margins of one of the task's datasets."""
 
     @abstractmethod
@@ -62,7 +85,7 @@ class Learner(ABC):
         """Each of xgboost's metrics on each evaluation set, under names like `test-mae`."""
 
     @abstractmethod
-    def booster(self) -> xgb.Booster:
+    def booster(self) -> "Ensemble | xgb.Booster":
         """The model so far."""
 
     def scores(self) -> Scores:
@@ -70,23 +93,17 @@ class Learner(ABC):
             return self.builtin_scores() if self.task.evals else {}
         scores = {}
         for name, data in self.task.evals.items():
-            metric, value = self.task.metric(self.margins(data).astype(np.float64), data)
+            with self.lane.paused():
+                metric, value = self.task.metric(self.margins(data).astype(np.float64), data)
             scores[f"{name}-{metric}"] = float(value)
         return scores
 
-    def custom_gradients(self, objective: Objective) -> tuple[Singles, Singles]:
-        margins = self.margins(self.task.train, training=True).astype(np.float64)
-        gradient, hessian = (
-            np.array(part, dtype=np.float32) for part in objective(margins, self.task.train)
-        )
+    def custom_gradients(self, objective: Objective, margins: Singles) -> tuple[Singles, Singles]:
+        with self.lane.paused():
+            parts = objective(margins.astype(np.float64), self.task.train)
+        gradient, hessian = (np.array(part, dtype=np.float32) for part in parts)
         if not gradient.shape == hessian.shape == margins.shape:
             raise InputError(
                 f"the objective must return a gradient and a hessian of shape {margins.shape}"
             )
         return gradient, hessian
-
-
-def parse_scores(line: str) -> Scores:
-    """The scores in one of xgboost's evaluation lines."""
-    pairs = (field.rpartition(":") for field in line.split("\t")[1:])
-    return {name: float(value) for name, _, value in pairs}

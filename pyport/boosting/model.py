@@ -38,9 +38,18 @@ if TYPE_CHECKING:
     import xgboost as xgb
 
     from pyport.boosting.learner import Learner
+    from pyport.boosting.parameters import Parameters
 
 NewData: TypeAlias = Dataset | Matrix | Rows
 Rounds: TypeAlias = int | Literal["all"] | None
+
+
+@dataclass(frozen=True)
+class Training:
+    """What R's booster remembers of its training, and a model's file does not."""
+
+    parameters: "Parameters"
+    best_score: float | None
 
 
 @dataclass(frozen=True, eq=False, init=False)
@@ -68,6 +77,7 @@ class Model(Estimator):
     """A whole classifier's classes in R's order, in which `predict` gives a column for each."""
     through_dmatrix: bool
     """Whether R makes a DMatrix of every table, as caret and parsnip do. Dart's sums show it."""
+    _training: Training | None = field(repr=False)
 
     # Written out, because `replace` reads every field, and reading `booster` loads the library.
     def __init__(
@@ -86,6 +96,7 @@ class Model(Estimator):
         levels: tuple[str, ...] | None = None,
         through_dmatrix: bool = False,
         _held: HeldBooster | None = None,
+        _training: Training | None = None,
     ) -> None:
         _held = _held if booster is None else HeldBooster(booster)
         if _held is None or feature_names is None or r_xgboost is None:

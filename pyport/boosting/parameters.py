@@ -6,11 +6,10 @@ import json
 import numbers
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
-import xgboost as xgb
 
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.matrices import default_names
@@ -35,6 +34,7 @@ _KNOWN = {*ALIASES, *ALIASES.values(), *_IGNORED} | {
     *("sampling_method", "num_parallel_tree", "monotone_constraints", "interaction_constraints"),
     *("sample_type", "normalize_type", "rate_drop", "one_drop", "skip_drop"),
     *("updater", "feature_selector", "top_k"),
+    *("aft_loss_distribution", "aft_loss_distribution_scale"),
 }
 _LABEL_RULES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "binary:": ("between 0 and 1", lambda y: (y >= 0) & (y <= 1)),
@@ -67,6 +67,32 @@ class Parameters:
     def num_class(self) -> int:
         return max(int(self.number("num_class", 1)), 1)
 
+    @property
+    def n_parallel(self) -> int:
+        return self.integer("num_parallel_tree", 1, least=1)
+
+    @property
+    def seed(self) -> int:
+        return self.integer("seed", 0, least=-(2**63), most=2**63 - 1)
+
+    def integer(self, name: str, default: int, least: int = 0, most: int = 2**31 - 1) -> int:
+        text = self.text.get(name, str(default))
+        if not (re.fullmatch(r"\s*[-+]?[0-9]{1,19}\s*", text) and least <= int(text) <= most):
+            limits = f"{least} to {most:,}"
+            raise InputError(f"parameter {name} must be a whole number from {limits}, not {text}")
+        return int(text)
+
+    def flag(self, name: str) -> bool:
+        if (text := self.text.get(name, "0").lower()) not in ("0", "1", "false", "true"):
+            raise InputError(f"parameter {name} must be true or false, not {self.text[name]}")
+        return text in ("1", "true")
+
+    def choice(self, name: str, choices: Sequence[str]) -> str:
+        """The first choice is the default."""
+        if (text := self.text.get(name, choices[0])) not in choices:
+            raise InputError(f"parameter {name} must be one of {', '.join(choices)}, not {text}")
+        return text
+
     def number(self, name: str, default: float) -> float:
         try:
             return float(self.text.get(name, default))
@@ -77,16 +103,8 @@ class Parameters:
         """Whether columns are sampled by any of these of `tree`, `level` and `node`."""
         return any(self.number(f"colsample_by{level}", 1) < 1 for level in levels)
 
-    def new_booster(self, cache: Sequence[xgb.DMatrix], **changes: object) -> xgb.Booster:
-        """An untrained booster on one thread. A change to `None` removes the parameter."""
-        settings = {**self.text, "eval_metric": self.metrics, "nthread": 1, **changes}
-        booster = xgb.Booster(cache=cache)
-        booster.set_param("validate_parameters", "0")  # the names are checked already
-        for name, setting in settings.items():
-            for value in setting if isinstance(setting, tuple | list) else [setting]:
-                if value is not None:
-                    booster.set_param(name, str(value))
-        return booster
+    def changed(self, **text: str) -> Self:
+        return replace(self, text={**self.text, **text})
 
 
 def is_classification(objective: str) -> bool:
@@ -117,20 +135,33 @@ def check_parameters(
     objective = text.get("objective", "")
     if objective == "reg:linear":
         text["objective"] = "reg:squarederror"
-    if objective.startswith(("rank:", "survival:aft")):
-        raise NotPortedError(f"objective {objective} is not ported")
     _check_labels(objective, data)
-    n_classes = len(data.classes) if data.classes else int(data.required_label.max()) + 1
-    if objective.startswith("multi:"):
-        text.setdefault("num_class", str(max(n_classes, 2)))
     parameters = Parameters(
         text, tuple(dict.fromkeys(all_metrics)), str(given.get("nthread")) == "1"
     )
-    if objective.startswith("multi:") and parameters.num_class < n_classes:
+    if not objective.startswith("multi:"):
+        return parameters
+    n_classes = len(data.classes) if data.classes else int(data.required_label.max()) + 1
+    if "num_class" not in text:
+        return parameters.changed(num_class=str(max(n_classes, 2)))
+    if parameters.num_class < n_classes:
         raise InputError(
             f"num_class is {parameters.num_class}, but the label has {n_classes} classes"
         )
     return parameters
+
+
+def check_schedule(
+    reset_parameters: Mapping[str, Sequence[Any]] | None, nrounds: int
+) -> dict[str, list[str]]:
+    """Parameters that have a value for each round, as text."""
+    schedule = {}
+    for given, values in (reset_parameters or {}).items():
+        if np.shape(values) != (nrounds,):
+            raise InputError(f"reset_parameters needs {nrounds} values of {given}, one a round")
+        name = canonical_name(given)
+        schedule[name] = [_as_text(name, value, ()) for value in values]
+    return schedule
 
 
 @contextlib.contextmanager
@@ -138,7 +169,9 @@ def xgboost_errors() -> Iterator[None]:
     """Raise what xgboost refuses as one line, without its time stamp and stack trace."""
     try:
         yield
-    except xgb.core.XGBoostError as error:
+    except ValueError as error:
+        if type(error).__name__ != "XGBoostError":  # by name, so as not to import the library
+            raise
         cause = re.sub(r"^\[[\d:]+\] \S+ ", "", str(error).split("Stack trace:")[0])
         raise InputError("xgboost refused this: " + " ".join(cause.split())[:300]) from error
 

@@ -7,7 +7,6 @@ boosters would. Where no stand-in exists there is one lane, which is R's order e
 
 import contextlib
 import itertools
-import os
 import re
 import threading
 from collections.abc import Callable, Sequence
@@ -17,31 +16,58 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pyport.boosting import engines
 from pyport.boosting.dataset import Floats
-from pyport.boosting.engines import StandIn
-from pyport.boosting.learner import Learner, Scores, Task
+from pyport.boosting.engines import learner_type
+from pyport.boosting.lane import Lane
+from pyport.boosting.learner import Learner, Scores, StandIn, Task
+from pyport.boosting.losses import logged
 from pyport.boosting.parameters import xgboost_errors
+from pyport.core.cores import usable_cores
 from pyport.errors import InputError, warn
 from pyport.rbase import summaries
-from pyport.rbase.numbers import parse_doubles
 from pyport.rbase.random import RandomStream
-from pyport.wording import option
+from pyport.wording import listed, option
 
 Progress = Callable[[str, int, int], None]
 """Called with what is being done, the steps done and the steps in all."""
 
 MAX_ROUNDS = 1_000_000
 # A batch takes about half a second, after which progress is reported.
-_ROWS_PER_BATCH, _ROUNDS_PER_BATCH = 150_000, 100
+_ROWS_PER_BATCH, _ROUNDS_PER_BATCH = 1_000_000, 250
 
 
 @dataclass(frozen=True)
 class Stopping:
-    """Stop when the last metric on the last evaluation set has not improved for `patience`."""
+    """Stop when a metric has not improved for `patience` rounds."""
 
     patience: int | None = None
     maximize: bool | None = None
+    metric: str | None = None
+    """Its name in the log. By default it is the last metric on the last evaluation set."""
+    best: tuple[int, float] | None = None
+    """The round and the score to beat, if an earlier training left them."""
+
+
+@dataclass(frozen=True)
+class _Worker:
+    thread: ThreadPoolExecutor
+    lane: Lane
+    turns: list[Learner | StandIn]
+
+    def advance(
+        self, iterations: range, gate: AbstractContextManager[object]
+    ) -> dict[Learner, list[Scores]]:
+        scores: dict[Learner, list[Scores]] = {}
+        with gate, self.lane.drawing():
+            for iteration, turn in itertools.product(iterations, self.turns):
+                if self.lane.cancelled.is_set():
+                    break
+                if isinstance(turn, Learner):
+                    turn.update(iteration)
+                    scores.setdefault(turn, []).append(turn.scores())
+                else:
+                    turn(iteration)
+        return scores
 
 
 class Rounds:
@@ -56,23 +82,27 @@ class Rounds:
         rng: RandomStream,
     ) -> None:
         _check(tasks[0], nrounds, stopping)
-        engines.check_supported(tasks[0])
+        self._kind = learner_type(max(tasks, key=lambda task: len(task.train)))
         self.title = title
         self.nrounds = nrounds
-        self.best_iteration: int | None = None
-        self.names: list[str] = []
+        self.best_iteration, self.best_score = stopping.best or (None, None)
+        self.keys: list[str] = []
+        """The scores' names as xgboost spells them, such as `test-mae`."""
         self._tasks, self._stopping, self._rng = tasks, stopping, rng
         self._release = tasks[0].r.release
         self._scores: list[Floats] = []
-        self._best_score = np.inf
+        self._first = tasks[0].first_round
         self._learners: dict[int, Learner] = {}
-        self._lanes: list[tuple[ThreadPoolExecutor, list[Learner | StandIn]]] = []
+        self._workers: list[_Worker] = []
         self._batch: list[Future[dict[Learner, list[Scores]]]] = []
-        self._cancelled = threading.Event()
 
     @property
     def learners(self) -> list[Learner]:
         return [self._learners[position] for position in range(len(self._tasks))]
+
+    @property
+    def names(self) -> list[str]:
+        return [key.replace("-", "_") for key in self.keys]
 
     @property
     def scores(self) -> Floats:
@@ -83,6 +113,15 @@ class Rounds:
     def done(self) -> int:
         return len(self._scores)
 
+    @property
+    def watched(self) -> int:
+        """The place in `names` of the metric that decides the best round."""
+        if self._stopping.metric is None:
+            return -1
+        if (name := self._stopping.metric.replace("-", "_")) not in self.names:
+            raise InputError(f"cannot stop early on {name}; the log has {listed(self.names)}")
+        return self.names.index(name)
+
     def detach(self) -> bool:
         """Move the caller's stream to where these rounds will leave it, if that can be known.
 
@@ -90,89 +129,78 @@ class Rounds:
         """
         if not self._release.samples_from_r:
             return not self._has_user_code()
-        rng = self._rng
-        stand_ins = self._stand_ins(rng)
+        lane = Lane(self._rng, self._release)
+        stand_ins = self._stand_ins(lane)
         if stand_ins is None or self._stopping.patience is not None:
             return False
-        self._rng = rng.copy()
-        for iteration in range(self.nrounds):
-            for stand_in in stand_ins:
-                stand_in(iteration)
+        self._rng = self._rng.copy()
+        with lane.drawing():
+            for iteration in range(self._first, self._first + self.nrounds):
+                for stand_in in stand_ins:
+                    stand_in(iteration)
         return True
 
     def _has_user_code(self) -> bool:
         # It may draw from the stream, or not be safe on several threads.
         return bool(self._tasks[0].objective or self._tasks[0].metric)
 
-    def _stand_ins(self, rng: RandomStream) -> list[StandIn] | None:
+    def _stand_ins(self, lane: Lane) -> list[StandIn] | None:
         if self._has_user_code():
             return None
-        stand_ins = [engines.stand_in(task, rng) for task in self._tasks]
-        return [stand_in for stand_in in stand_ins if stand_in] or None
+        stand_ins = [self._kind.stand_in(task, lane) for task in self._tasks]
+        return [stand_in for stand_in in stand_ins if stand_in] if all(stand_ins) else None
 
     def _open(self, stack: contextlib.ExitStack) -> None:
-        cores = 1 if self._tasks[0].parameters.one_thread else available_cores()
+        cores = 1 if self._tasks[0].parameters.one_thread else usable_cores()
         n_tasks = len(self._tasks)
         # Three folds on two cores finish soonest as three threads.
         n_lanes = n_tasks if n_tasks < 2 * cores else cores
-        if n_lanes > 1 and self._stand_ins(self._rng) is None:
-            n_lanes = 1
-        for lane, rng in enumerate([self._rng, *(self._rng.copy() for _ in range(1, n_lanes))]):
+        lanes = [Lane(self._rng, self._release)]
+        if n_lanes > 1 and self._stand_ins(lanes[0]):
+            lanes += [Lane(self._rng.copy(), self._release) for _ in range(1, n_lanes)]
+        for number, lane in enumerate(lanes):
             turns: dict[int, Learner | StandIn] = {}
-            if n_lanes > 1:
-                turns.update(enumerate(self._stand_ins(rng) or []))
-            for position in range(lane, n_tasks, n_lanes):
-                learner = engines.new_learner(self._tasks[position], rng)
-                turns[position] = self._learners[position] = learner
-            # A new thread has a new xgboost engine, which no other work in the process can move.
-            self._lanes.append((stack.enter_context(ThreadPoolExecutor(1)), list(turns.values())))
-        stack.callback(self._cancelled.set)
+            if len(lanes) > 1:
+                turns.update(enumerate(self._stand_ins(lane) or []))
+            for position in range(number, n_tasks, len(lanes)):
+                turns[position] = self._learners[position] = self._kind(self._tasks[position], lane)
+            # The library has an engine for each thread, which no other work can move in a new one.
+            thread = stack.enter_context(ThreadPoolExecutor(1))
+            self._workers.append(_Worker(thread, lane, list(turns.values())))
+        for lane in lanes:
+            stack.callback(lane.cancelled.set)
 
     def _certain_rounds(self) -> int:
         """How many more rounds R will run, whatever their scores."""
-        patience = self._stopping.patience
-        last = self.nrounds if patience is None else (self.best_iteration or 1) + patience
-        return min(last, self.nrounds) - self.done
+        if (patience := self._stopping.patience) is None:
+            return self.nrounds - self.done
+        best = 1 if self.best_iteration is None else self.best_iteration - self._first
+        return min(max(best + patience, 1), self.nrounds) - self.done
 
-    def _submit(self, gate: AbstractContextManager[object]) -> None:
-        size = min(max(1, _ROWS_PER_BATCH // len(self._tasks[0].train)), _ROUNDS_PER_BATCH)
-        iterations = range(self.done, self.done + min(size, self._certain_rounds()))
+    def _submit(self, gate: AbstractContextManager[object], n_threads: int) -> None:
+        task, first = self._tasks[0], self._first + self.done
+        rows = len(task.train) * task.parameters.num_class * task.parameters.n_parallel
+        size = min(max(1, _ROWS_PER_BATCH // rows), _ROUNDS_PER_BATCH, self._certain_rounds())
+        for worker in self._workers:
+            worker.lane.n_threads = 1 if task.parameters.one_thread else n_threads
         self._batch = [
-            lane.submit(self._advance, turns, iterations, gate) for lane, turns in self._lanes
+            worker.thread.submit(worker.advance, range(first, first + size), gate)
+            for worker in self._workers
         ]
-
-    def _advance(
-        self,
-        turns: list[Learner | StandIn],
-        iterations: range,
-        gate: AbstractContextManager[object],
-    ) -> dict[Learner, list[Scores]]:
-        scores: dict[Learner, list[Scores]] = {}
-        with gate:
-            for iteration, turn in itertools.product(iterations, turns):
-                if self._cancelled.is_set():
-                    break
-                if isinstance(turn, Learner):
-                    turn.update(iteration)
-                    scores.setdefault(turn, []).append(turn.scores())
-                else:
-                    turn(iteration)
-        return scores
 
     def _collect(self) -> None:
         scores = {learner: log for lane in self._batch for learner, log in lane.result().items()}
-        self.names = [name.replace("-", "_") for name in scores[self.learners[0]][0]]
+        self.keys = list(scores[self.learners[0]][0])
         values = np.array([[list(row.values()) for row in scores[each]] for each in self.learners])
         if self._tasks[0].metric is None:
-            # R gets each score as text with 17 decimals, and reads it with its own parser.
-            values = parse_doubles([f"{v:.17f}" for v in values.flat]).reshape(values.shape)
+            values = logged(values, self._release)
         for by_booster in values.transpose(1, 2, 0):
             self._scores.append(by_booster)
             if self._stopping.patience is not None:
-                self._track_best(float(summaries.row_means(by_booster[-1])))
+                self._track_best(float(summaries.row_means(by_booster[self.watched])))
 
     def _track_best(self, score: float) -> None:
-        name = self.names[-1]
+        name = self.names[self.watched]
         if np.isnan(score):
             raise InputError(f"cannot stop early on {name}, which is NaN; choose another metric")
         maximize = self._stopping.maximize
@@ -183,9 +211,9 @@ class Rounds:
                     "R takes mape for map and stops early at its worst round; pass "
                     f"{option('maximize', False)} for the best"
                 )
-        loss = -score if maximize else score
-        if self.best_iteration is None or loss < self._best_score:
-            self.best_iteration, self._best_score = self.done, loss
+        best = self.best_score
+        if best is None or (score > best if maximize else score < best):
+            self.best_iteration, self.best_score = self._first + self.done, score
 
 
 def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> None:
@@ -194,7 +222,8 @@ def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> N
         for call in calls:
             call._open(stack)
         # A call of one lane cannot spread out later, so it keeps a core to itself while it lasts.
-        spare_cores = threading.Semaphore(max(available_cores() - 1, 1))
+        cores = usable_cores()
+        spare_cores = threading.Semaphore(max(cores - 1, 1))
         active = list(calls)
         while active:
             running = {lane for call in active for lane in call._batch if not lane.done()}
@@ -206,16 +235,14 @@ def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> N
             if call._batch:
                 call._collect()
             if call._certain_rounds() > 0:
-                yields = len(call._lanes) > 1 and any(len(each._lanes) == 1 for each in active)
-                call._submit(spare_cores if yields else contextlib.nullcontext())
+                widths = [len(each._workers) for each in active]
+                yields = len(call._workers) > 1 and 1 in widths
+                gate = spare_cores if yields else contextlib.nullcontext()
+                call._submit(gate, max(cores // sum(widths), 1))
             else:
                 active.remove(call)
             if progress:
                 progress(call.title, call.done, call.nrounds if call in active else call.done)
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _check(task: Task, nrounds: int, stopping: Stopping) -> None:
@@ -226,6 +253,8 @@ def _check(task: Task, nrounds: int, stopping: Stopping) -> None:
     if task.metric and task.parameters.metrics:
         raise InputError("give either named metrics or a custom metric, not both")
     if stopping.patience is None:
+        if stopping.metric is not None:
+            raise InputError("early_stopping_metric needs early_stopping_rounds")
         return
     if stopping.patience < 1:
         raise InputError("early_stopping_rounds must be 1 or more")

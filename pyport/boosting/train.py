@@ -1,16 +1,18 @@
 """R's `xgb.train`, which is also what `xgboost(params = ...)` calls in 1.7."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from pyport.boosting import continuing
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.learner import Metric, Objective, Task
 from pyport.boosting.matrices import in_order, warn_of_other_codes
 from pyport.boosting.model import Model
-from pyport.boosting.parameters import Params, check_parameters
+from pyport.boosting.parameters import Params, check_parameters, check_schedule
 from pyport.boosting.rounds import Progress, Rounds, Stopping, run_together
 from pyport.errors import InputError, warn
 from pyport.rbase.random import INTEGER_MAX, RandomStream
@@ -32,6 +34,8 @@ class TrainCall:
         stopping: Stopping,
         objective: Objective | None = None,
         custom_metric: Metric | None = None,
+        earlier: Model | None = None,
+        reset_parameters: Mapping[str, Sequence[Any]] | None = None,
     ) -> None:
         for name, other in evals.items():
             _check_comparable(name, other, data)
@@ -41,25 +45,34 @@ class TrainCall:
             if other not in seen:
                 seen[other] = _with_columns_of(data, other.for_training(r.release), name)
         if r.release.draws_seed and "seed" not in parameters.text:
-            seed = {"seed": str(rng.sample(INTEGER_MAX, 1)[0])}
-            parameters = dataclasses.replace(parameters, text={**parameters.text, **seed})
+            parameters = parameters.changed(seed=str(rng.sample(INTEGER_MAX, 1)[0]))
         evals = {name: seen[rows] for name, rows in evals.items()}
-        task = Task(r, parameters, seen[data], evals, objective, custom_metric)
+        schedule = check_schedule(reset_parameters, nrounds)
+        task = Task(r, parameters, seen[data], evals, objective, custom_metric, None, schedule)
+        if earlier is not None:
+            task, stopping = (
+                continuing.task_after(earlier, task),
+                continuing.stopping_after(earlier, stopping),
+            )
+        self._earlier = earlier
         self.rounds = Rounds("Training", [task], nrounds, stopping, rng)
 
     def result(self) -> Model:
         rounds = self.rounds
+        task = rounds.learners[0].task
         model = Model.from_training(rounds.learners[0], rounds.best_iteration)
         if not model.is_linear and not model.ensemble.trees.is_split.any():
             warn(
                 "no tree has a split, so the features do not affect the predictions; lower gamma "
                 "or min_child_weight, or start from a nearer base_score"
             )
-        if not rounds.names:
-            return model
-        log = pd.DataFrame(rounds.scores[:, :, 0], columns=rounds.names)
-        log.insert(0, "iter", np.arange(1, rounds.done + 1))
-        return dataclasses.replace(model, evaluation_log=log)
+        log = None
+        if rounds.names:
+            log = pd.DataFrame(rounds.scores[:, :, 0], columns=rounds.names)
+            log.insert(0, "iter", task.first_round + np.arange(1, rounds.done + 1))
+        training = continuing.training_left(task, rounds)
+        model = dataclasses.replace(model, evaluation_log=log, _training=training)
+        return model if self._earlier is None else continuing.model_after(self._earlier, model)
 
 
 def xgb_train(
@@ -75,12 +88,16 @@ def xgb_train(
     early_stopping_rounds: int | None = None,
     maximize: bool | None = None,
     progress: Progress | None = None,
+    xgb_model: Model | None = None,
+    early_stopping_metric: str | None = None,
+    reset_parameters: Mapping[str, Sequence[Any]] | None = None,
 ) -> Model:
     """R's `xgb.train`: its trees and its log, leaving `rng` where R leaves its stream.
 
     The arguments are R's; `evals` is 1.7's `watchlist`, `objective` its `obj` and `custom_metric`
-    its `feval`. Early stopping watches the last metric on the last of `evals`. The release is
-    that of the `RSetup` from which `rng` came, unless `r_xgboost` names another.
+    its `feval`. Early stopping watches the last metric on the last of `evals`, or the log's
+    column `early_stopping_metric`. `reset_parameters` gives parameters a value for each round. The
+    release is that of the `RSetup` from which `rng` came, unless `r_xgboost` names another.
     """
     call = TrainCall(
         params,
@@ -89,9 +106,11 @@ def xgb_train(
         rng=rng,
         r=setup_of_call(rng, r_xgboost),
         evals=evals or {},
-        stopping=Stopping(early_stopping_rounds, maximize),
+        stopping=Stopping(early_stopping_rounds, maximize, early_stopping_metric),
         objective=objective,
         custom_metric=custom_metric,
+        earlier=xgb_model,
+        reset_parameters=reset_parameters,
     )
     run_together([call.rounds], progress)
     return call.result()

@@ -19,8 +19,8 @@ class Release:
     since: tuple[int, ...]
     """The first version, as a model's file states it, that this row stands for."""
 
-    engine: Literal["library", "replay"]
-    """What grows its trees: Python's xgboost as it is, or made to follow R's own draws."""
+    library_matches: bool
+    """Whether Python's xgboost gives its numbers, for the settings that the core leaves out."""
     tree_method: Literal["exact", "hist"]
     """The default."""
     scoring: Scoring = "single"
@@ -74,7 +74,7 @@ class Release:
 _1_7 = Release(
     name="1.7",
     since=(),
-    engine="replay",
+    library_matches=False,
     tree_method="exact",
     samples_from_r=True,
     draws_seed=False,
@@ -99,7 +99,7 @@ _3_2 = replace(
     _1_7,
     name="3.2",
     since=(2, 1),
-    engine="library",
+    library_matches=True,
     tree_method="hist",
     samples_from_r=False,
     draws_seed=True,

@@ -97,7 +97,7 @@ def _build(e: Evidence) -> str | None:
     params = e.settings("params")[0] or {}
     samples = any(name.startswith("colsample") and value != 1 for name, value in params.items())
     remedy = e.about_python.get("build remedy")
-    if remedy and e.release.engine == "library" and (samples or not params):
+    if remedy and e.release.library_matches and (samples or not params):
         return f"xgboost build: it samples other columns than R's does; run: {remedy}"
     return None
 

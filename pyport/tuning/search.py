@@ -12,7 +12,8 @@ from typing import Any
 
 from pyport.boosting import model_file
 from pyport.boosting.cv import larger_is_better
-from pyport.boosting.rounds import MAX_ROUNDS, Progress, available_cores
+from pyport.boosting.rounds import MAX_ROUNDS, Progress
+from pyport.core.cores import usable_cores
 from pyport.errors import (
     InputError,
     ParityWarning,
@@ -167,7 +168,7 @@ def _pool(packed: bytes, workers: int | None, scheduler: str | None) -> Pool:
         from pyport.tuning.cluster import Cluster
 
         return Cluster(packed, scheduler)
-    size = workers or available_cores()
+    size = workers or usable_cores()
     return ThisProcess(packed) if size == 1 else Processes(packed, size)
 
 

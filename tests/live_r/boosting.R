@@ -7,17 +7,33 @@ as_dmatrix <- function(data) {
   x <- Matrix::sparseMatrix(i = data$row, j = data$column, x = data$value, dims = data$shape,
                             dimnames = list(NULL, data$names))
   if (data$dense) x <- as.matrix(x)
-  dmatrix <- xgb.DMatrix(x, label = data$label, nthread = 1)
-  if (!is.null(data$weight)) setinfo(dmatrix, "weight", data$weight)
-  if (!is.null(data$base_margin)) setinfo(dmatrix, "base_margin", data$base_margin)
+  dmatrix <- xgb.DMatrix(x, nthread = 1)
+  for (name in names(data$info)) setinfo(dmatrix, name, data$info[[name]])
   dmatrix
 }
 
-# `objective` and `custom_metric` arrive as the text of R functions.
+# R takes two of the port's arguments as callbacks.
+with_callbacks <- function(arguments) {
+  if (!is.null(arguments$reset_parameters)) {
+    reset <- if (is_old) cb.reset.parameters else xgb.cb.reset.parameters
+    arguments$callbacks <- list(reset(arguments$reset_parameters))
+  }
+  if (!is.null(arguments$early_stopping_metric)) {
+    stop_early <- if (is_old) cb.early.stop else xgb.cb.early.stop
+    arguments$callbacks <- list(stop_early(
+      arguments$early_stopping_rounds, NULL, arguments$early_stopping_metric, verbose = FALSE
+    ))
+  }
+  arguments[setdiff(names(arguments), c("reset_parameters", "early_stopping_metric"))]
+}
+
+# `objective` and `custom_metric` arrive as the text of R functions. `xgb_model` is the last one.
 call_xgboost <- function(f, params, arguments) {
   for (name in intersect(names(arguments), c("objective", "custom_metric"))) {
     arguments[[name]] <- eval(str2lang(arguments[[name]]))
   }
+  if (isTRUE(arguments$xgb_model)) arguments$xgb_model <- model
+  arguments <- with_callbacks(arguments)
   if (is_old) {
     old_names <- c(objective = "obj", custom_metric = "feval", evals = "watchlist")
     renamed <- names(arguments) %in% names(old_names)
@@ -58,6 +74,18 @@ train_in_r <- function(params, data, evals, arguments) {
       as.list(xgb.importance(model = model, feature_names = I(data$names)))
     },
     stream = stream
+  )
+}
+
+nodes_in_r <- function(params, data, nrounds) {
+  rows <- as_dmatrix(data)
+  arguments <- list(data = rows, nrounds = nrounds, evals = list(train = rows))
+  model <- call_xgboost(xgb.train, params, arguments)
+  list(
+    stream = .Random.seed,
+    model = as.integer(xgb.save.raw(model, raw_format = "ubj")),
+    log = as.list(if (is_old) model$evaluation_log else attr(model, "evaluation_log")),
+    predictions = predict_in_r(model, data)
   )
 }
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 import pyport
+from pyport.boosting.dataset import ROW_FIELDS
 from tests.bits import assert_same_bits
 
 
@@ -29,6 +30,7 @@ def start(r, seed):
 
 def for_r(data):
     entries = data.matrix.tocoo()
+    info = {name: getattr(data, name) for name in ("group", *ROW_FIELDS, "feature_weights")}
     return {
         "row": entries.row + 1.0,
         "column": entries.col + 1.0,
@@ -36,9 +38,7 @@ def for_r(data):
         "shape": entries.shape,
         "names": data.feature_names,
         "dense": entries.nnz == np.prod(entries.shape),
-        "label": data.label,
-        "weight": data.weight,
-        "base_margin": data.base_margin,
+        "info": {name: values * 1.0 for name, values in info.items() if values is not None},
     }
 
 
@@ -47,6 +47,8 @@ def _split_arguments(arguments):
     in_r = {k: v.r if isinstance(v, Twin) else v for k, v in arguments.items()}
     for name in {"folds", "train_folds"} & in_r.keys():
         in_r[name] = [(np.asarray(rows) + 1).astype(np.int32) for rows in in_r[name]]
+    if "xgb_model" in in_r:
+        in_r["xgb_model"] = True
     return in_python, in_r
 
 

@@ -83,21 +83,33 @@ def test_column_sampling_by_level_and_node(r, levels, tree_method, objective):
     "params",
     [
         {"booster": "dart", "rate_drop": 0.3},
-        {"tree_method": "approx"},
+        {"booster": "dart", "rate_drop": 0.1, "one_drop": 1, "sample_type": "weighted"},
         {"num_parallel_tree": 3},
-        {"sampling_method": "gradient_based"},
         {"seed_per_iteration": True},
         {"objective": "reg:absoluteerror"},
+        {"objective": "reg:absoluteerror", "tree_method": "hist", "subsample": 1},
         {"objective": "reg:squaredlogerror", "min_child_weight": 0},
         {"objective": "survival:cox"},
-        {"objective": "reg:quantileerror", "quantile_alpha": [0.05, 0.5, 0.95]},
-        {"objective": "reg:quantileerror", "quantile_alpha": [0.12345, 2 / 3]},
-        {"objective": "reg:quantileerror", "quantile_alpha": [2 / 3]},
         {"colsample_bynode": 0.5, "monotone_constraints": [1, -1]},
         {"colsample_bylevel": 0.5, "interaction_constraints": [[0, 1, 2], [3, 4]]},
         {"colsample_bylevel": 0.5, "grow_policy": "lossguide", "max_leaves": 6},
         {"booster": "gblinear", "feature_selector": "shuffle"},
         {"booster": "gblinear", "feature_selector": "random", "updater": "coord_descent"},
+    ],
+    ids=str,
+)
+def test_rarer_settings(r, params):
+    assert_as_r(r, SAMPLING | params, dataset("positive"))
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"tree_method": "approx"},
+        {"sampling_method": "gradient_based"},
+        {"objective": "reg:quantileerror", "quantile_alpha": [0.05, 0.5, 0.95]},
+        {"objective": "reg:quantileerror", "quantile_alpha": [0.12345, 2 / 3]},
+        {"objective": "reg:quantileerror", "quantile_alpha": [2 / 3]},
     ],
     ids=str,
 )

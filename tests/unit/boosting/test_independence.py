@@ -29,7 +29,7 @@ def test_folds_side_by_side_equal_folds_in_turn(monkeypatch, r_xgboost, cores, s
     in_turn, stream = cross_validate(
         r_xgboost, PARAMS | {"nthread": 1}, early_stopping_rounds=stopping
     )
-    monkeypatch.setattr(rounds, "available_cores", lambda: cores)
+    monkeypatch.setattr(rounds, "usable_cores", lambda: cores)
     side_by_side, same_stream = cross_validate(r_xgboost, early_stopping_rounds=stopping)
     pd.testing.assert_frame_equal(side_by_side, in_turn, check_exact=True)
     assert_same_bits(same_stream, stream)

@@ -25,7 +25,13 @@ def train(params, data=None, nrounds=2, **arguments):
         ({"objective": "binary:logistic"}, "between 0 and 1, but row 1 has"),
         ({"objective": "reg:gamma"}, "positive"),
         ({"objective": "multi:softprob"}, "class numbers"),
-        ({"objective": "rank:ndcg"}, "not ported"),
+        ({"max_depth": 2.5}, "max_depth must be a whole number"),
+        ({"max_depth": 0, "tree_method": "exact"}, "depth"),
+        ({"num_parallel_tree": 0}, "num_parallel_tree"),
+        ({"booster": "trees"}, "one of gbtree, dart, gblinear"),
+        ({"monotone_constraints": "up"}, "must be like"),
+        ({"monotone_constraints": [1] * 13}, "13 monotone_constraints for 12 columns"),
+        ({"interaction_constraints": [["x0", "x1"]]}, "lists of columns"),
         ({"tree_method": "fast"}, "fast"),
         ({"monotone_constraints": {"x99": 1}}, "'x99', which is not a feature"),
         ({"monotone_constraints": [2]}, "-1, 0 or 1"),
@@ -40,20 +46,16 @@ def test_bad_parameters(params, message, r_xgboost):
 @pytest.mark.parametrize(
     "params",
     [
-        {"booster": "dart"},
         {"tree_method": "approx"},
-        {"num_parallel_tree": 2},
+        {"updater": "grow_colmaker"},
+        {"sampling_method": "gradient_based"},
         {"objective": "reg:quantileerror", "quantile_alpha": 0.9},
-        {"objective": "reg:absoluteerror"},
-        {"eval_metric": "ndcg"},
-        {"booster": "gblinear", "feature_selector": "shuffle"},
-        {"colsample_bynode": 0.5, "monotone_constraints": [1]},
-        {"colsample_bylevel": 0.5, "tree_method": "hist", "grow_policy": "lossguide"},
+        {"eval_metric": "quantile"},
     ],
     ids=str,
 )
 def test_what_1_7_cannot_reproduce(params):
-    with pytest.raises(pyport.InputError, match=r"cannot be reproduced for R xgboost 1\.7"):
+    with pytest.raises(pyport.NotPortedError, match=r"cannot be reproduced for R xgboost 1\.7"):
         train(params, r_xgboost="1.7")
 
 

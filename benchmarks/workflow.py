@@ -3,12 +3,15 @@
     python -m benchmarks.workflow [TABLE] [--target COL] [--repeats N]
 
 Both sides are timed from the start of a new process. R draws no plot and writes no file.
+R's packages come compiled to bytecode, and Python's are compiled by a short run beforehand.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -42,25 +45,32 @@ def in_r(table, target, version):
         return starting + time.perf_counter() - start, r.eval(RESULTS)
 
 
-def in_python(table, target, version):
+def run_command(table, target, out, *options, bytecode):
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+    command = [sys.executable, "-m", "pyport", "run", table, "--target", target, "--out", out]
+    subprocess.run([*command, *options], check=True, capture_output=True, env=environment)
+
+
+def in_python(table, target, version, *, bytecode):
     with tempfile.TemporaryDirectory() as out:
-        options = ["--target", target, "--r-xgboost", version, "--out", out]
         start = time.perf_counter()
-        command = [sys.executable, "-m", "pyport", "run", table, *options]
-        subprocess.run(command, check=True, capture_output=True)
+        run_command(table, target, out, "--r-xgboost", version, bytecode=bytecode)
         seconds = time.perf_counter() - start
         return seconds, {n: pd.read_csv(Path(out, f"{n}.csv"))[c] for n, c in COLUMNS.items()}
 
 
 def compare(table, target, repeats):
-    for version in ("3.2", "1.7"):
-        pinned_environment(version)
-        (ours, results), (theirs, expected) = best_of(
-            repeats, [in_python, in_r], table, target, version
-        )
-        for name, column in results.items():
-            np.testing.assert_array_equal(column, expected[name], err_msg=name)
-        yield Comparison(f"pyport run, {version}", "the R script", ours, theirs, "s")
+    with tempfile.TemporaryDirectory() as bytecode, tempfile.TemporaryDirectory() as out:
+        run_command(table, target, out, "--nrounds", "5", bytecode=bytecode)
+        contenders = [partial(in_python, bytecode=bytecode), in_r]
+        for version in ("3.2", "1.7"):
+            pinned_environment(version)
+            (ours, results), (theirs, expected) = best_of(
+                repeats, contenders, table, target, version
+            )
+            for name, column in results.items():
+                np.testing.assert_array_equal(column, expected[name], err_msg=name)
+            yield Comparison(f"pyport run, {version}", "the R script", ours, theirs, "s")
 
 
 if __name__ == "__main__":

@@ -70,6 +70,10 @@ class HistGrower:
         )
         return self._tree.copy()
 
+    def mark_unsampled(self, leaves: Leaves) -> None:
+        """Set to -1 the leaf of each row that the latest tree did not sample."""
+        _mark_unsampled(self._grower, leaves.ctypes.data)
+
     def skip(self, engine: Engine, *, first: bool = False) -> None:
         if first:
             self._start_sampler(engine)
@@ -116,6 +120,7 @@ _new_grower = c_function(
     "new_hist_grower", _INT, _GROWTH, _MATRIX, _ADDRESS, _FLAG, _INT, _INT, _RESULT
 )
 _free_grower = c_function("free_hist_grower", None, _ADDRESS)
+_mark_unsampled = c_function("mark_unsampled", None, _ADDRESS, _ADDRESS)
 _grow = c_function(
     "grow_hist", _INT, _ADDRESS, _ADDRESS, _INT, _ENGINE, _ENGINE, _INT, _TREE, _ADDRESS
 )

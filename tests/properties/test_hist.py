@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from pyport.core.growth import Growth
 from tests.hist_oracle import COLUMNS, GRADIENTS, WEIGHTS, Case, gradients, table
+from tests.strategies.growth import awkward_gradients, awkward_matrix
 
 # Binary fractions, which xgboost's parser reads exactly.
 shares = st.sampled_from([1, 1, 0.75, 0.5, 0.125])
@@ -44,9 +45,15 @@ def cases(draw):
     rng = np.random.default_rng(draw(st.integers(0, 2**32)))
     n_rows = draw(st.sampled_from([300, 60, 1500]) | st.integers(1, 40))
     kinds = draw(st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=12))
+    if draw(st.booleans()):
+        matrix = table(rng, n_rows, kinds, missing=draw(st.sampled_from([0, 0, 0.1, 0.6, 0.93])))
+        pairs = gradients(rng, n_rows, draw(st.sampled_from(list(GRADIENTS))))
+    else:
+        matrix = awkward_matrix(rng, n_rows, len(kinds))
+        pairs = [awkward_gradients(rng, matrix) for _ in range(3)]
     return Case(
-        table(rng, n_rows, kinds, missing=draw(st.sampled_from([0, 0, 0.1, 0.6, 0.93]))),
-        gradients(rng, n_rows, draw(st.sampled_from(list(GRADIENTS)))),
+        matrix,
+        pairs,
         draw(growths(len(kinds))),
         WEIGHTS[draw(st.sampled_from(list(WEIGHTS)))](rng, n_rows),
         seed=draw(st.integers(0, 2**31 - 1)),

@@ -198,6 +198,11 @@ EXPORT Status grow_hist(HistGrower *g, const Gradient *gradients, int32_t row_me
     return status;
 }
 
+/* Gives NO_NODE for a leaf to the rows that the latest tree did not sample. */
+EXPORT void mark_unsampled(const HistGrower *g, int32_t *leaves) {
+    mark_rows(g, g->buds[0].others, NO_NODE, leaves);
+}
+
 EXPORT void free_hist_grower(HistGrower *g) {
     if (!g) return;
     for (int32_t block = 0; g->tallies && block < g->bins.n_blocks; block++)

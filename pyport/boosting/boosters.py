@@ -17,6 +17,7 @@ from pyport.boosting.linear import LinearBooster
 from pyport.boosting.losses import Loss
 from pyport.boosting.parameters import Parameters
 from pyport.core.growth import NODE, Nodes, add_leaves, find_leaves
+from pyport.core.hist import HistGrower
 from pyport.core.matrix import CoreMatrix
 from pyport.trees import Linear, Trees
 
@@ -120,8 +121,9 @@ class TreeBooster(Booster):
                 if lane.cancelled.is_set():
                     raise KeyboardInterrupt
                 nodes = self._grower.grow(pairs, lane.engine, self._leaves)
-                if self._refitting:
+                if self._refitting and isinstance(self._grower, HistGrower):
                     weighted = np.where(pairs[:, 1] == 0, -1, self._leaves)
+                    self._grower.mark_unsampled(weighted)
                     self._refitting.refit_leaves(nodes["value"], weighted, before)
                 yield output, nodes
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyport.boosting.boosters import Booster, Dart, Forest, LinearModel, Starts, TreeBooster
 from pyport.boosting.dataset import Dataset
-from pyport.boosting.growers import grower_refusal, tree_method
+from pyport.boosting.growers import grower_refusal
 from pyport.boosting.lane import Lane
 from pyport.boosting.learner import Learner, Scores, Singles, StandIn, Task
 from pyport.boosting.losses import Loss, has_metric, has_objective, scorer
@@ -44,9 +44,6 @@ class CoreLearner(Learner):
             return None
         if task.earlier and (task.earlier.trees.categories.size or task.earlier.levels):
             return "more training of a model with categorical splits"
-        refits = _new_loss(task).refits_leaves and tree_method(task) == "hist"
-        if refits and parameters.number("subsample", 1) < 1:
-            return f"subsample together with hist and {parameters.objective}"
         return grower_refusal(task)
 
     @staticmethod

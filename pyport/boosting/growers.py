@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from pyport.boosting.hist import hist_grower, hist_refusal
+from pyport.boosting.hist import hist_grower
 from pyport.boosting.learner import Task
 from pyport.boosting.number_text import single_parameter
 from pyport.boosting.parameters import Parameters
@@ -36,8 +36,8 @@ def grower_refusal(task: Task) -> str | None:
         sampling := parameters.choice("sampling_method", ("uniform", "gradient_based"))
     ) != "uniform":
         return f"sampling_method {sampling}"
-    if method == "hist":
-        return hist_refusal(parameters, release)
+    if method == "hist" and release.hist_splits is not None:
+        return None
     if method == "exact" and release.samples_from_r:
         return None
     if method == parameters.text.get("tree_method"):

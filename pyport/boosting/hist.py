@@ -4,25 +4,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyport.boosting.dataset import Dataset
-from pyport.boosting.parameters import Parameters
 from pyport.core.growth import Growth
 from pyport.core.hist import HistGrower, HistRules
-from pyport.errors import InputError, ParityWarning, warn
+from pyport.errors import ParityWarning, warn
 from pyport.rbase.releases import Release
 
 
-def hist_refusal(parameters: Parameters, release: Release) -> str | None:
-    """The setting of a hist booster that the core does not match, if there is one."""
-    if release.hist_splits is None:
-        return "tree_method hist"
-    if (method := parameters.text.get("sampling_method", "uniform")) != "uniform":
-        return f"sampling_method {method}"
-    return None
-
-
 def hist_grower(train: Dataset, growth: Growth, release: Release) -> HistGrower:
-    if growth.max_bin < 2:
-        raise InputError(f"parameter max_bin must be 2 or more, not {growth.max_bin}")
     weights = _sketch_weights(train)
     if growth.shuffle == "llvm" and len(train) > growth.max_bin and _sums_round(weights):
         warn(

@@ -174,6 +174,12 @@ def _read_numbers(cells: Cells) -> Parsed:
     return cells.parse("numeric", partial(_parse_number, mark=cells.decimal))
 
 
+def _ten_to(power: float) -> float:
+    """Linux's `pow(10, power)`, which rounds two near-ties up. Other systems' may not."""
+    nearest = float(f"1e{max(-999, min(power, 999)):.0f}")
+    return math.nextafter(nearest, math.inf) if power in (23, 210) else nearest
+
+
 def _parse_number(text: str, mark: str) -> float | None:
     """The first number in the text, with grouping marks ignored wherever they stand."""
     if not (found := _number_pattern(mark).search(text)):
@@ -190,5 +196,5 @@ def _parse_number(text: str, mark: str) -> float | None:
         denominator *= 10
         value += int(digit) / denominator
     if power := float(exponent_sign + (exponent or "0")):
-        value *= math.pow(10, power) if power <= 308 else math.inf
+        value *= _ten_to(power)
     return -value if sign else value

@@ -27,7 +27,7 @@ def _curve(
     """The false and the true positives: none, and then those down to each distinct prediction."""
     order = np.argsort(-predictions, kind="stable")
     ranked, label, weight = predictions[order], label[order], weight[order]
-    counts = np.zeros((2, len(order) + 1), dtype)
+    counts: NDArray[Any] = np.zeros((2, len(order) + 1), dtype)
     counts[:, 1:] = (1 - label) * weight, label * weight
     counts[0, 1] = (1 - float(label[0])) * float(weight[0])  # only the first is done in double
     false, true = counts.cumsum(axis=1)[:, np.r_[True, ranked[1:] != ranked[:-1], True]]

@@ -17,6 +17,7 @@ from pyport.boosting.losses.rows import checked_labels, labels, row_weights
 from pyport.core.libm import Singles
 from pyport.core.losses import Targets
 from pyport.errors import InputError, NotPortedError
+from pyport.rbase.arithmetic import Arithmetic
 from pyport.rbase.numbers import parse_doubles
 from pyport.rbase.releases import Release
 
@@ -93,12 +94,11 @@ def scorer(loss: Loss, data: Dataset) -> Scorer:
     text = {key: value for key, value in loss.parameters.text.items() if named or key in seen}
     metrics = map(_Metric, named or [loss.default_metric])
     scores = [(_score(metric, loss, data, text), metric.in_log) for metric in metrics]
-    in_single = loss.release.arithmetic.metric_sums == "single"
+    number = _score_type(loss.release.arithmetic)
 
     def score_all(margins: Singles) -> dict[str, float]:
         predictions = loss.for_metrics(margins)
-        values = {name: score(predictions) for score, name in scores}
-        return {name: float(np.float32(v)) for name, v in values.items()} if in_single else values
+        return {name: float(number(score(predictions))) for score, name in scores}
 
     return score_all
 
@@ -107,6 +107,10 @@ def logged(scores: NDArray[np.float64], release: Release) -> NDArray[np.float64]
     """R gets each score as text, and reads it with its own parser."""
     decimals = release.arithmetic.log_decimals
     return parse_doubles([f"{score:.{decimals}f}" for score in scores.flat]).reshape(scores.shape)
+
+
+def _score_type(arithmetic: Arithmetic) -> Any:
+    return np.float32 if arithmetic.metric_sums == "single" else np.float64
 
 
 def _score(metric: _Metric, loss: Loss, data: Dataset, text: Mapping[str, str]) -> _Score:
@@ -123,7 +127,7 @@ def _score(metric: _Metric, loss: Loss, data: Dataset, text: Mapping[str, str]) 
     if name in _RANKED:
         form = WeightedRankMetric if arithmetic.weights_groups else RankMetric
         cutoff = int(metric.argument) if metric.argument else None
-        return form(name, cutoff, metric.text.endswith("-"), data)
+        return form(name, cutoff, metric.text.endswith("-"), data, _score_type(arithmetic))
     others: dict[str, Callable[[], _Score]] = {
         "ams": lambda: ams_metric(metric.number, data, loss.library),
         "cox-nloglik": lambda: survival.Cox(data, arithmetic, loss.library).likelihood,
@@ -149,7 +153,7 @@ def _row_score(metric: _Metric, loss: Loss, data: Dataset, text: Mapping[str, st
     )
     is_faulty = name == "gamma-nloglik" and arithmetic.faulty_gamma_metric
     total = targets.total(("faulty_" if is_faulty else "early_" * is_early) + _ROW_LOSSES[name])
-    number: Any = np.float32 if arithmetic.metric_sums == "single" else np.float64
+    number = _score_type(arithmetic)
     mass = targets.total("weight")(np.empty(targets.size, np.float32)) or 1
     if name == "gamma-deviance":
         mass = (1 if is_early else mass) / 2

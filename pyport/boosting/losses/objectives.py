@@ -18,12 +18,12 @@ from pyport.boosting.parameters import Parameters
 from pyport.core.growth import Shuffle
 from pyport.core.libm import Singles
 from pyport.core.links import IDENTITY, LEAST_PROBABILITY, LINKS, LOGIT, SOFTMAX, sigmoid_limit
-from pyport.core.losses import RankedBy, Targets
+from pyport.core.losses import Gradients, RankedBy, Targets
 from pyport.errors import InputError, NotPortedError
 from pyport.rbase.arithmetic import Arithmetic
 from pyport.rbase.releases import Release
 
-_Gradients = Callable[[Singles, int], tuple[Singles, Singles]]
+_InRound = Callable[[Singles, int], tuple[Singles, Singles]]
 
 
 class _Objective(NamedTuple):
@@ -170,11 +170,12 @@ class Loss:
         return 0
 
     @cached_property
-    def _gradients(self) -> _Gradients:
+    def _gradients(self) -> _InRound:
         name, kernel, train = self.name, self._objective.kernel, self._train
         if kernel == "ranking":
             metric = cast("RankedBy", name.removeprefix("rank:"))
             return SampledPairs(metric, train, self._arithmetic, self.library).gradients
+        gradients: Gradients
         if kernel == "cox":
             gradients = survival.Cox(train, self._arithmetic, self.library).gradients
         elif kernel == "aft":

@@ -54,8 +54,10 @@ class RankMetric:
 
     _default_cutoff = 2**32 - 1
 
-    def __init__(self, name: str, cutoff: int | None, minus: bool, data: Dataset) -> None:
-        self._groups = Groups(data)
+    def __init__(
+        self, name: str, cutoff: int | None, minus: bool, data: Dataset, dtype: type
+    ) -> None:
+        self._groups, self._dtype = Groups(data), dtype
         self._cutoff, self._if_empty = cutoff or self._default_cutoff, float(not minus)
         self._counted = self._groups.rank < self._cutoff
         self._labels = np.trunc(_grades(data, name) if name == "ndcg" else labels(data))
@@ -73,7 +75,7 @@ class RankMetric:
             return self._mean(self._by_group(self._labels[self._groups.falling(predictions)]))
 
     def _mean(self, scores: _Floats) -> float:
-        return float(sum_in_order(scores) / len(scores))
+        return float(self._dtype(sum_in_order(scores)) / len(scores))
 
     def _sums(self, values: _Floats) -> _Floats:
         return self._groups.sums(np.where(self._counted, values, 0))
@@ -102,8 +104,10 @@ class WeightedRankMetric(RankMetric):
 
     _default_cutoff = 32
 
-    def __init__(self, name: str, cutoff: int | None, minus: bool, data: Dataset) -> None:
-        super().__init__(name, cutoff, minus, data)
+    def __init__(
+        self, name: str, cutoff: int | None, minus: bool, data: Dataset, dtype: type
+    ) -> None:
+        super().__init__(name, cutoff, minus, data, dtype)
         if data.weight is not None and len(data.weight) != len(self._groups):
             raise InputError(f"{name} needs a weight for each group, and not for each row")
         label = labels(data)

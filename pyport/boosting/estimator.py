@@ -1,7 +1,8 @@
 """What scikit-learn asks of a fitted estimator, without importing it."""
 
 import re
-from typing import TYPE_CHECKING, Any, Self, cast
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,8 @@ from pyport.rbase.factors import LOGICAL_LEVELS, level_text
 
 if TYPE_CHECKING:
     from pyport.boosting.model import Model, NewData
+
+_Frozen = TypeVar("_Frozen")
 
 _WITH_PROBABILITIES = ("binary:logistic", "multi:softprob")
 _INTEGER = re.compile(r"0|-?[1-9]\d{0,17}", re.ASCII)
@@ -116,6 +119,23 @@ class Estimator:
         ):
             raise InputError(f"this {model.objective} model gives no probabilities; use predict")
         return by_class(model.predict(data, unseen=unseen))
+
+
+def taking_notes(frozen: type[_Frozen]) -> type[_Frozen]:
+    """Let a frozen dataclass take the private notes that a `Pipeline` pins on a step in `fit`."""
+
+    def guarded(method: str) -> Callable[..., None]:
+        refuse, allow = getattr(frozen, method), getattr(object, method)
+
+        def change(self: Any, name: str, *value: object) -> None:
+            is_note = name.startswith("_") and name not in self.__dataclass_fields__
+            (allow if is_note else refuse)(self, name, *value)
+
+        return change
+
+    for method in ("__setattr__", "__delattr__"):
+        setattr(frozen, method, guarded(method))
+    return frozen
 
 
 def by_class(probabilities: Floats) -> Floats:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from pyport.boosting.contributions import contributions
 from pyport.boosting.dataset import Dataset, Floats, checked_rows, single_precision
-from pyport.boosting.estimator import Estimator, by_class
+from pyport.boosting.estimator import Estimator, by_class, taking_notes
 from pyport.boosting.held import HeldBooster
 from pyport.boosting.matrices import (
     Matrix,
@@ -52,6 +52,7 @@ class Training:
     best_score: float | None
 
 
+@taking_notes
 @dataclass(frozen=True, eq=False, init=False)
 class Model(Estimator):
     """An xgboost booster with what R keeps around it.
@@ -77,6 +78,8 @@ class Model(Estimator):
     """A whole classifier's classes in R's order, in which `predict` gives a column for each."""
     through_dmatrix: bool
     """Whether R makes a DMatrix of every table, as caret and parsnip do. Dart's sums show it."""
+    targets: tuple[str, ...] | None
+    """The names of several targets, if R kept them."""
     _training: Training | None = field(repr=False)
 
     # Written out, because `replace` reads every field, and reading `booster` loads the library.
@@ -95,6 +98,7 @@ class Model(Estimator):
         *,
         levels: tuple[str, ...] | None = None,
         through_dmatrix: bool = False,
+        targets: tuple[str, ...] | None = None,
         _held: HeldBooster | None = None,
         _training: Training | None = None,
     ) -> None:
@@ -243,7 +247,8 @@ class Model(Estimator):
         if ensemble.quantiles:
             return tuple(map(quantile_name, ensemble.quantiles))
         if ensemble.n_outputs > 1:
-            return tuple(f"prediction_{number + 1}" for number in range(ensemble.n_outputs))
+            numbered = (f"prediction_{number + 1}" for number in range(ensemble.n_outputs))
+            return self.targets or tuple(numbered)
         return ("prediction",)
 
     def inputs(
@@ -269,7 +274,8 @@ class Model(Estimator):
             if table is None or self.encoding is None or self.encoding.dense:
                 self._check_zeros(matrix)
             matrix = as_seen(matrix, self.encoding, self.release)
-        if not (self.encoding and names == self.encoding.feature_names):
+        by_position = names is None and matrix.shape[1] == len(self.feature_names)
+        if not (by_position or (self.encoding and names == self.encoding.feature_names)):
             matrix = in_order(matrix, names, self.feature_names, "this matrix")
         if matrix.shape[1] != (n_features := self.ensemble.n_features):
             raise InputError(

@@ -44,6 +44,7 @@ def model_bytes(model: Model) -> bytes:
         # What an imported file stated, and xgboost's present format has no place for.
         "release": ensemble.release,
         "base_margin": None if ensemble.base_margin is None else ensemble.base_margin.tolist(),
+        "targets": model.targets,
         **whole,
     }
     ours = {_ATTRIBUTE: json.dumps(description), _CHECKSUM: _BLANK.decode()}
@@ -93,7 +94,8 @@ def model_from_bytes(contents: bytes, name: str) -> Model:
             release=release and tuple(map(int, release)),
             base_margin=start and np.array(start, np.float32),
         )
-        levels = description.get("levels")
+        levels, targets = description.get("levels"), description.get("targets")
+        require(targets is None or len(targets) == ensemble.n_outputs)
         require(levels is None or sorted(levels) == sorted(description["classes"]))
         return Model(
             ensemble,
@@ -107,4 +109,5 @@ def model_from_bytes(contents: bytes, name: str) -> Model:
             description["zeros_stored"],
             levels=levels and tuple(levels),
             through_dmatrix=description.get("through_dmatrix") is True,
+            targets=targets and tuple(targets),
         )

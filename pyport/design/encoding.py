@@ -11,8 +11,9 @@ from pyport.design import storage
 from pyport.design.assembly import Values, assemble
 from pyport.design.inputs import Rows, column_values, is_record
 from pyport.design.options import Unseen
+from pyport.design.preprocessing import Preprocessing, needed
 from pyport.design.stacking import stack
-from pyport.design.steps import Preprocessing, Step, needed
+from pyport.design.steps import Step
 from pyport.design.terms import Column, Term, all_numbers, term_names, term_width
 from pyport.errors import check_choice
 from pyport.rbase.kinds import Kind

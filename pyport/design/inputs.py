@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyport.design.assembly import FLOAT32_OVERFLOW, Values, check_finite
+from pyport.design.assembly import Values, check_finite
 from pyport.design.options import Unseen
 from pyport.design.terms import Column
 from pyport.errors import InputError, warn
@@ -29,6 +29,7 @@ Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any]
 """A table, which may be polars' or Arrow's too, or one record."""
 
 _EPOCH = datetime.date(1970, 1, 1)
+_NUMBERS = (float, int, np.float32, np.int64, np.int32, np.bool_)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _PANDAS_BLANK_NAME = re.compile(r"\AUnnamed: \d+\Z")
 _LOGICAL_WORDS = {"false": 0, "f": 0, "true": 1, "t": 1}
@@ -54,7 +55,8 @@ def column_values(data: Rows, columns: Sequence[Column], unseen: Unseen) -> Valu
     table = _frame(data)
     names = _names(header := table.columns.tolist(), columns, table)
     if len(table) == 1:  # pandas takes longer to hand over a column than a whole row
-        cells = table.to_numpy(object)[0].tolist()
+        row = table.iloc[0]  # which would round long integers if all columns are numbers
+        cells = (row if row.dtype == object else table.to_numpy(object)[0]).tolist()
         return _record_values(dict(zip(names, cells, strict=True)), columns, unseen)
     table = table if names == header else table.set_axis(names, axis="columns")
     return {column.name: _values(table[column.name], column, unseen) for column in columns}
@@ -123,15 +125,15 @@ def _record_values(record: Mapping[str, Any], columns: Sequence[Column], unseen:
         elif _is_missing(cell):
             codes[name] = -1
         else:
-            code = _code(cell, column) if isinstance(cell, int | float) else -1
+            code = _code(cell, column) if isinstance(cell, _NUMBERS) else -1
             codes[name] = _cell_value(cell, column, unseen) if code < 0 else code
     values = dict(zip(numbers, np.array([*numbers.values()], float)[:, None], strict=True))
     return values | dict(zip(codes, np.array([*codes.values()], np.intp)[:, None], strict=True))
 
 
 def _plain_number(cell: Any, kind: Kind) -> float | None:
-    if isinstance(cell, float | int) and abs(cell) < FLOAT32_OVERFLOW:
-        return cell
+    if isinstance(cell, _NUMBERS) and abs(cell) < 1e38:
+        return float(cell)
     if _is_missing(cell):
         return math.nan
     if kind == "date" and type(cell) is str and _ISO_DATE.fullmatch(cell):
@@ -194,4 +196,6 @@ def _code(value: Any, column: Column) -> int:
         return code
     if column.kind == "logical":
         return int(value) if value in (0, 1) else _LOGICAL_WORDS.get(str(value).lower(), -1)
+    if type(value) is int and abs(value) < 10**15:  # R spells the double 100000 as 1e+05
+        return column.codes.get(level_text(float(value)), -1)
     return -1 if isinstance(value, str) else column.codes.get(str(value).removesuffix(".0"), -1)

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from pyport.design.encoding import Encoding
 from pyport.design.expressions import Expression
-from pyport.design.steps import Compute, Indicators, Label, Recode, Score, Step, needed, reads
+from pyport.design.preprocessing import needed
+from pyport.design.steps import Compute, Indicators, Label, Recode, Score, Step, reads
 from pyport.design.terms import Column, Part
 from pyport.errors import NotPortedError
 from pyport.rbase.factors import LOGICAL_LEVELS

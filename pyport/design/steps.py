@@ -7,14 +7,13 @@ Between steps a factor is its codes: -1 for NA, and one past the last for a leve
 never saw, where its `Column` lets such a level in.
 """
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyport.design.assembly import Values
 from pyport.design.expressions import Expression, columns_in, compiled, parts_of
 from pyport.design.terms import Column
 from pyport.errors import InputError, warn
@@ -213,44 +212,6 @@ def reads(step: Step) -> tuple[str, ...]:
 
 def writes(step: Step) -> tuple[str, ...]:
     return step.names if isinstance(step, Indicators) else (step.name,)
-
-
-def needed(steps: Sequence[Step], results: Iterable[str]) -> tuple[tuple[Step, ...], set[str]]:
-    """The steps that lead to these columns, and the raw columns that they start from."""
-    wanted, kept = set(results), []
-    for step in reversed(steps):
-        if not wanted.isdisjoint(writes(step)):
-            kept.append(step)
-            wanted.difference_update(writes(step))
-            wanted.update(reads(step))
-    return tuple(reversed(kept)), wanted
-
-
-class Preprocessing:
-    """Steps bound to the raw columns. Steps that do not fit are a ValueError or a KeyError.
-
-    Attributes:
-        columns: Every column as it is after the last step.
-        sources: For each of them, the raw columns that it is made from.
-    """
-
-    def __init__(self, raw: Collection[Column], steps: Sequence[Step]) -> None:
-        self.columns = {column.name: column for column in raw}
-        self.sources: dict[str, tuple[str, ...]] = {name: (name,) for name in self.columns}
-        self._functions = []
-        for step in steps:
-            written, apply = step.bind(self.columns)
-            sources = tuple(dict.fromkeys(x for name in reads(step) for x in self.sources[name]))
-            self.columns.update((column.name, column) for column in written)
-            self.sources.update((column.name, sources) for column in written)
-            self._functions.append(apply)
-
-    def __call__(self, values: Values) -> Values:
-        table = dict(values)
-        with np.errstate(all="ignore"):
-            for apply in self._functions:
-                apply(table)
-        return table
 
 
 def _levels(column: Column) -> tuple[str, ...]:

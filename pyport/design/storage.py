@@ -4,8 +4,9 @@ import json
 import math
 from typing import Any, get_args
 
+from pyport.design.preprocessing import Preprocessing
 from pyport.design.step_storage import read_step, step_document
-from pyport.design.steps import Preprocessing, Step
+from pyport.design.steps import Step
 from pyport.design.terms import (
     MAX_FEATURES,
     Coding,

@@ -102,7 +102,7 @@ def _column(vector: Vector) -> Any:
         whole = vector.values.view(np.int64)
         return pd.arrays.IntegerArray(whole, whole == np.iinfo(np.int64).min)
     if vector.type == "double":
-        return vector.values
+        return _doubles(vector)
     missing = vector.values == NA_INTEGER
     if vector.type == "logical":
         return pd.arrays.BooleanArray(vector.values != 0, missing)

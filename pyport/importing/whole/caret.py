@@ -1,0 +1,142 @@
+"""caret's `train`."""
+
+import dataclasses
+import math
+from functools import partial
+
+from pyport.boosting import Model
+from pyport.design import transforms
+from pyport.design.expansion import ContrastMatrix, Contrasts, Features, default_contrasts
+from pyport.design.plan import Plan, Variable
+from pyport.design.terms import Column
+from pyport.errors import InputError, NotPortedError
+from pyport.importing.whole.assembly import booster_in, chosen, classifier, joined
+from pyport.importing.whole.formulas import formula_features, formula_plan
+from pyport.importing.whole.members import by_name, members, numbers, read_like, texts, value
+from pyport.importing.whole.recipes import baked, recipe_plan
+from pyport.rds import RObject, to_numpy
+
+_METHODS = ("xgbTree", "xgbLinear", "xgbDART")
+_PREPROCESSING = (
+    *("center", "scale", "range", "medianImpute", "ignore", "remove"),
+    *("BoxCox", "YeoJohnson", "expoTrans", "invHyperbolicSine"),
+)
+
+
+def caret_model(train: RObject) -> Model:
+    if (method := value(train["method"])) not in _METHODS:
+        raise NotPortedError(
+            f"caret's method {method!r} is not ported; pyport imports {', '.join(_METHODS)}"
+        )
+    final = train["finalModel"]
+    booster = dataclasses.replace(booster_in(final), through_dmatrix=True)
+    if method == "xgbDART":  # caret asks for every round, even after early stopping
+        booster = dataclasses.replace(booster, best_iteration=None)
+    names = texts(final.get("xNames") or train.get("coefnames")) or booster.feature_names
+    plan, features = _features(train, names)
+    if (preprocess := train.get("preProcess")) and not train.get("recipe"):
+        features = _preprocessed(plan, features, preprocess)
+    model = joined(
+        booster, plan, features if final.get("xNames") is None else chosen(features, names)
+    )
+    if value(train["modelType"]) == "Regression":
+        bounds = train.get("control", "predictionBounds")
+        if bounds and any(x is not None and x is not False for x in bounds.tolist()):
+            raise NotPortedError(
+                "caret's predictionBounds is not ported; set the model's control$predictionBounds "
+                "to NULL, save it again, and clip the predictions yourself"
+            )
+        return model
+    levels = texts(final.get("obsLevels") or train["levels"])
+    # Of two classes, caret gives the first the label 1.
+    return classifier(model, levels, levels[::-1] if len(levels) == 2 else levels)
+
+
+def _features(train: RObject, names: tuple[str, ...]) -> tuple[Plan, Features]:
+    """What the formula, the recipe or `x` itself gives, before `preProcess`."""
+    prototypes = train.get("ptype") or train.get("trainingData")
+    if recipe := train.get("recipe"):
+        plan = recipe_plan(recipe)
+        return plan, baked(plan, recipe)
+    if terms := train.get("terms"):
+        plan = formula_plan(terms, train.get("xlevels"), prototypes)
+        choice = partial(_contrasts, dict(members(train.get("contrasts"))))
+        return plan, formula_features(plan, terms, train.get("xlevels"), choice)
+    plan, examples = Plan(), dict(members(prototypes))
+    for name in dict.fromkeys(names):
+        if name in examples:
+            read_like(plan, name, examples[name])
+        else:
+            whole = prototypes is not None and prototypes.type == "integer"  # if `x` was a matrix
+            plan.read(Column(name, "numeric"), integer=whole)
+    return plan, list(plan.table.items())
+
+
+def _contrasts(stored: dict[str, RObject], name: str, variable: Variable) -> Contrasts:
+    if name not in stored:
+        return default_contrasts(variable)
+    if stored[name].type == "character":
+        return str(stored[name].item())
+    columns = to_numpy(stored[name]).astype(float).T.tolist()
+    suffixes = texts((stored[name].attr("dimnames") or stored[name]).get(1))
+    numbered = tuple(str(number + 1) for number in range(len(columns)))
+    return ContrastMatrix(suffixes or numbered, tuple(map(tuple, columns)))
+
+
+def _preprocessed(plan: Plan, features: Features, learnt: RObject) -> Features:
+    """`predict.preProcess`, whose methods come in this order however they were asked for."""
+    methods = {name: texts(columns) for name, columns in members(learnt["method"])}
+    for name in methods or texts(learnt["method"]):
+        if name not in _PREPROCESSING or not methods:
+            raise NotPortedError(
+                f"caret's preProcess method {name!r} is not ported; train without it, or see "
+                "docs/serving.md for the methods that are"
+            )
+    plan.table = dict(features)
+    if len(plan.table) < len(features):
+        raise InputError("the model's matrix has columns of the same name; rename one and retrain")
+    for name in methods.get("remove", ()):
+        plan.table.pop(name, None)
+    _reshape(plan, learnt)
+    if "range" in methods:
+        lower, upper = numbers(learnt.get("rangeBounds")) or (0.0, 1.0)
+        ranges = to_numpy(learnt["ranges"]).astype(float).reshape(2, -1).T.tolist()
+        for name, (least, most) in zip(methods["range"], ranges, strict=True):
+            transforms.center(plan, name, least)
+            transforms.scale(plan, name, (most - least) / (upper - lower))
+            transforms.apply(plan, name, "+", lower)
+    for method, field, transform in (
+        ("center", "mean", transforms.center),
+        ("scale", "std", transforms.scale),
+    ):
+        if method in methods:
+            for name, number in zip(methods[method], numbers(learnt.get(field)), strict=True):
+                transform(plan, name, number)
+    if "medianImpute" in methods:
+        for name, median in by_name(learnt.get("median")).items():
+            transforms.impute(plan, name, median)
+    return list(plan.table.items())
+
+
+def _reshape(plan: Plan, learnt: RObject) -> None:
+    """The transformations that make a column less skewed."""
+    for name in texts(learnt.get("invHyperbolicSine")):
+        x = plan.number(plan.table[name])
+        transforms.apply(plan, name, "+", ("sqrt", ("+", ("^", x, 2.0), 1.0)))
+        transforms.apply(plan, name, "log")
+    for name, fitted in members(learnt.get("bc")):
+        (power,), (fudge,) = numbers(fitted["lambda"]), numbers(fitted.get("fudge")) or [0.0]
+        if not math.isnan(power) and (abs(power) < fudge or not 1 - fudge < power < 1 + fudge):
+            transforms.box_cox(plan, name, power, fudge)
+    found = learnt.get("yj")  # once a list of car's fits, and now their powers alone
+    powers = {name: numbers(fitted["lambda"])[0] for name, fitted in members(found)}
+    for name, power in (powers or by_name(found)).items():
+        if not math.isnan(power):
+            transforms.yeo_johnson(plan, name, power)
+    for name, fitted in members(learnt.get("et")):
+        (rate,) = numbers(fitted["lambda"])
+        if rate and not math.isnan(rate):
+            transforms.apply(plan, name, "*", rate)
+            transforms.apply(plan, name, "exp")
+            transforms.center(plan, name, 1.0)
+            transforms.scale(plan, name, rate)

@@ -1,0 +1,92 @@
+"""A trained recipe: its raw columns, and what `bake` makes of them."""
+
+from dataclasses import replace
+
+from pyport.design.expansion import Features
+from pyport.design.plan import Plan
+from pyport.design.steps import Recode
+from pyport.design.terms import Column
+from pyport.errors import NotPortedError
+from pyport.importing.whole.members import (
+    members,
+    read_factor,
+    read_like,
+    texts,
+    unbundled,
+    value,
+)
+from pyport.importing.whole.recipe_steps import STEPS
+from pyport.rbase.factors import LOGICAL_LEVELS
+from pyport.rds import RObject
+
+
+def recipe_plan(
+    recipe: RObject, prototypes: RObject | None = None, *, closed: bool = False
+) -> Plan:
+    """A plan with the recipe's raw columns.
+
+    If `closed`, hardhat stands before it: a factor's unseen level is then NA before any step sees
+    it, and an ordered factor's is an error. A column of strings is let through as it is.
+    """
+    plan, described = Plan(), recipe["var_info"]
+    examples = dict(members(recipe.get("ptype"))) | dict(members(prototypes))
+    levels = dict(members(recipe.get("orig_lvls")))
+    types = dict(zip(texts(described["variable"]), described["type"].tolist(), strict=True))
+    factors = []
+    for name, found in types.items():
+        kinds = texts(found) if isinstance(found, RObject) else (found,)
+        example = examples.get(name)
+        if "nominal" in kinds:
+            is_factor = example is not None and example.inherits("factor")
+            known = levels[name]["values"] if name in levels else example and example.attr("levels")
+            if example and is_factor:
+                known, ordered = example.attr("levels"), example.inherits("ordered")
+            else:
+                ordered = name in levels and bool(value(levels[name]["ordered"]))
+            read_factor(plan, name, known, ordered, "refused" if closed and ordered else "warned")
+            strings = (
+                example.type == "character"
+                if example
+                else name in levels and not value(levels[name].get("factor"), True)
+            )
+            plan.table[name] = replace(plan.table[name], strings=strings)
+            factors += [name] if closed and is_factor else []
+        elif example is not None:
+            read_like(plan, name, example)
+        else:
+            _read_by_type(plan, name, kinds)
+    plan.steps += (Recode(name, name, plan.table[name].levels) for name in factors)
+    return plan
+
+
+def baked(plan: Plan, recipe: RObject) -> Features:
+    """Add the recipe's steps to the plan, and give its predictors."""
+    for _, step in members(recipe.get("steps")):
+        step = unbundled(step)
+        if value(step.get("skip")):
+            continue
+        if step.kind not in STEPS:
+            raise NotPortedError(
+                f"the recipe's {step.kind} is not ported; do its work on the table before "
+                "training, or see docs/serving.md for the steps that are"
+            )
+        try:
+            STEPS[step.kind](plan, step)
+        except KeyError as error:
+            raise NotPortedError(
+                f"the recipe's {step.kind} needs the column {error}, which the steps before it do "
+                "not give new rows; check which of them are skipped"
+            ) from error
+    described = recipe["term_info"]
+    roles = zip(texts(described["variable"]), described["role"].tolist(), strict=True)
+    predictors = dict.fromkeys(name for name, role in roles if role == "predictor")
+    return [(name, plan.table[name]) for name in predictors if name in plan.table]
+
+
+def _read_by_type(plan: Plan, name: str, kinds: tuple[str, ...]) -> None:
+    if "logical" in kinds:
+        plan.read(Column(name, "logical", LOGICAL_LEVELS), integer=True)
+        return
+    plan.read(Column(name, "numeric"), integer="integer" in kinds)
+    if "numeric" not in kinds:  # older recipes called dates and timestamps alike "date"
+        plan.refuse(name, f"of the type {kinds[0]!r}, and the recipe keeps no example of it")

@@ -1,7 +1,7 @@
 """Assert in your own tests that your Python code gives what R gave."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,23 +9,34 @@ import pandas as pd
 import xgboost as xgb
 from scipy import sparse
 
-from pyport.boosting import CrossValidation, Dataset, Model, leaf_depths, xgb_importance
+from pyport.boosting import (
+    CrossValidation,
+    Dataset,
+    Model,
+    leaf_depths,
+    xgb_dmatrix,
+    xgb_importance,
+)
 from pyport.boosting.build import build_remedy
 from pyport.boosting.matrices import default_names, stored_entries
 from pyport.design import ModelMatrix
 from pyport.errors import InputError
 from pyport.files import StrPath
 from pyport.rbase.random import RandomStream
+from pyport.rbase.releases import find_release
 from pyport.stages.comparison import compare
 from pyport.stages.recording import Recording
 from pyport.stages.stage import Parts, Stage
 from pyport.verify import parts as to_parts
+from pyport.verify.inputs import feature_names, seen_dataset
 from pyport.workflow import Run
 
 __all__ = ["Recording", "assert_matches"]
 
 # The parts for which a DataFrame may hold only some of R's columns.
 _TABLES = ("log", "importance", "clusters", "curve")
+_LEARNED = ("nodes", "weights", "tree weights")
+_ROW_NAMES = {"iter", "feature", "value"}
 
 
 def assert_matches(recording: Recording | StrPath, stage: str, value: Any) -> None:
@@ -51,11 +62,14 @@ def assert_matches(recording: Recording | StrPath, stage: str, value: Any) -> No
     expected = recording[stage]
     if not expected.parts:
         raise InputError(f"the recording has no value for {stage}: {expected.note}")
+    call = recording.calls[recording.stages.index(expected)] if recording.calls else {}
+    if call.get("kind") == "dmatrix":
+        expected, value = _as_held(recording, expected, call, value)
     value = value.get_booster() if hasattr(value, "get_booster") else value
     about = _about(value) | {"build remedy": build_remedy()}
     if isinstance(value, xgb.Booster):
         release = recording.about["settings"]["r_xgboost"]
-        value = _model(value, _feature_names(recording, expected), release)
+        value = to_parts.booster_model(value, _feature_names(recording, call), release)
     try:
         offered = _parts(value, expected)
     except (TypeError, ValueError, LookupError, AttributeError) as error:
@@ -66,12 +80,30 @@ def assert_matches(recording: Recording | StrPath, stage: str, value: Any) -> No
             f"this {type(value).__name__} holds nothing of {stage}; see docs/verify.md"
         )
     r, python = ({part: parts[part] for part in shared} for parts in (expected.parts, offered))
+    if "objective" in shared:  # so that trees are not passed for weights, or for dart's
+        for compared, parts in ((r, expected.parts), (python, offered)):
+            compared |= {part: parts[part] for part in _LEARNED if part in parts}
     _leave_out_what_cannot_matter(r, python)
     comparison = compare(
         [Stage(stage, r)], [Stage(stage, python)], about_r=recording.about, about_python=about
     )
     if not comparison.passed:
         raise AssertionError(str(comparison))
+
+
+def _as_held(
+    recording: Recording, stage: Stage, call: Mapping[str, Any], value: Any
+) -> tuple[Stage, Any]:
+    """Both sides as an `xgb.DMatrix` holds them, which for NA depends on the release."""
+    if "entries" not in stage.parts:  # R could not read them back, but it was given these
+        entries = to_parts.held_entries(seen_dataset(recording, call["data"]).matrix)
+        stage = replace(stage, parts=stage.parts | {"entries": entries})
+    if isinstance(value, pd.DataFrame | ModelMatrix):
+        value = xgb_dmatrix(value)
+    if isinstance(value, Dataset):
+        release = find_release(recording.about["settings"]["r_xgboost"])
+        value = replace(value, matrix=value.matrix_in(release))
+    return stage, value
 
 
 def _parts(value: Any, stage: Stage) -> Parts:
@@ -86,7 +118,9 @@ def _parts(value: Any, stage: Stage) -> Parts:
         if "importance" in wanted:
             return _parts(xgb_importance(value), stage)
         return (
-            _parts(leaf_depths(value), stage) if "depths" in wanted else to_parts.model_parts(value)
+            _parts(leaf_depths(value), stage)
+            if "depths" in wanted
+            else to_parts.training_parts(value)
         )
     if isinstance(value, int | np.integer):
         return to_parts.best_parts(int(value))
@@ -150,26 +184,19 @@ def _leave_out_what_cannot_matter(r: Parts, python: Parts) -> None:
         r["labels"] = r["labels"].drop(columns="table row", errors="ignore")
         python["labels"] = python["labels"].drop(columns="table row", errors="ignore")
     for part in r.keys() & _TABLES:
-        if len(python[part].columns) and set(python[part]) <= set(r[part]):
+        # Columns that only say which row is which would pass for any model.
+        if set(python[part]) - _ROW_NAMES and set(python[part]) <= set(r[part]):
             r[part] = r[part][list(python[part])]
 
 
-def _feature_names(recording: Recording, stage: Stage) -> list[str]:
+def _feature_names(recording: Recording, call: Mapping[str, Any]) -> list[str]:
     """R's names for the columns, some of which Python's xgboost would refuse."""
     if not recording.calls:
         return list(recording["matrix"].parts["features"]["name"])
-    call = recording.calls[recording.stages.index(stage)]
     call = recording.calls[call["model"] - 1] if "model" in call else call
     if "data" not in call:
         return []
-    return list(recording.inputs[call["data"]["matrix"] - 1].parts["features"]["name"])
-
-
-def _model(booster: xgb.Booster, names: list[str], r_xgboost: str) -> Model:
-    booster = booster.copy()
-    booster.feature_names = booster.feature_types = None
-    names = [*names, *default_names(booster.num_features())[len(names) :]]
-    return Model(booster, tuple(names), r_xgboost)
+    return list(feature_names(recording, call["data"]))
 
 
 def _about(value: Any) -> dict[str, Any]:
@@ -178,9 +205,4 @@ def _about(value: Any) -> dict[str, Any]:
         return {"settings": value.settings.to_dict()}
     if isinstance(value, Model):
         return {"settings": {"r_xgboost": value.r_xgboost}}
-    if not isinstance(value, xgb.Booster):
-        return {}
-    config = json.loads(value.save_config())["learner"]
-    method = config["gradient_booster"].get("gbtree_train_param", {}).get("tree_method")
-    seed = int(config["generic_param"]["seed"])
-    return {"booster": {"seed": seed, "tree_method": "hist" if method == "auto" else method}}
+    return to_parts.about_booster(value) if isinstance(value, xgb.Booster) else {}

@@ -21,9 +21,20 @@ column_type <- function(column) {
   c(names(times)[times %in% class(column)], "numeric")[1]
 }
 
+column_storage <- function(column) {
+  if (is.factor(column)) return(class(column)[1])
+  type <- column_type(column)
+  if (type %in% c("numeric", "text")) typeof(column) else type
+}
+
 table_parts <- function(table) {
   types <- vapply(table, column_type, "", USE.NAMES = FALSE)
-  list(columns = columns_part(list(name = names(table), type = types)), cells = columns_part(table))
+  storage <- vapply(table, column_storage, "", USE.NAMES = FALSE)
+  levels <- lapply(unname(as.list(table)), levels)
+  list(columns = columns_part(list(name = names(table), type = types)), cells = columns_part(table),
+       storage = list(storage = as_text(storage)),
+       levels = list(column = rep(seq_along(levels), lengths(levels)),
+                     position = sequence(lengths(levels)), level = as_text(unlist(levels))))
 }
 
 # Every cell of a dense matrix is an entry.
@@ -88,19 +99,29 @@ without_names <- function(bst) {
 node_number <- function(id) as.integer(sub("^NA$", NA, sub(".*-", "", id)))
 
 model_parts <- function(bst, trees) {
-  if (is.null(trees)) return(list(weights = list(weight = linear_weights(bst))))
-  list(nodes = list(
+  learner <- release()$saved_learner(bst)
+  booster <- learner$gradient_booster
+  scores <- singles(strsplit(gsub("[][]", "", learner$learner_model_param$base_score), ",")[[1]])
+  c(
+    if (is.null(trees)) list(weights = list(weight = singles(booster$model$weights))),
+    if (!is.null(trees)) list(nodes = nodes_part(trees)),
+    list(objective = list(name = as_text(learner$objective$name)),
+         "base score" = list("base score" = if (all(scores == scores[1])) scores[1] else scores)),
+    if (booster$name == "dart") list("tree weights" = list(weight = singles(booster$weight_drop)))
+  )
+}
+
+nodes_part <- function(trees) {
+  list(
     tree = trees$Tree, node = trees$Node, Feature = as_text(trees$Name), Split = trees$Split,
     Yes = node_number(trees$Yes), No = node_number(trees$No), Missing = node_number(trees$Missing),
     Gain = trees[[release()$gain]], Cover = trees$Cover
-  ))
+  )
 }
 
-# A dump has only six digits of them. The JSON has enough to find each one in single precision.
-linear_weights <- function(bst) {
-  model <- jsonlite::fromJSON(rawToChar(xgboost::xgb.save.raw(bst, raw_format = "json")))
-  weights <- as.numeric(model$learner$gradient_booster$model$weights)
-  readBin(writeBin(weights, raw(), size = 4), "double", length(weights), size = 4)
+# A dump has only six digits of a number. The JSON has enough to find it in single precision.
+singles <- function(numbers) {
+  readBin(writeBin(as.numeric(numbers), raw(), size = 4), "double", length(numbers), size = 4)
 }
 
 depths_part <- function(trees) {
@@ -112,9 +133,8 @@ depths_part <- function(trees) {
 }
 
 # The software and the locale behind the numbers.
-describe_r <- function() {
-  packages <- c("xgboost", "Matrix", "readr", "vroom", "data.table", "Ckmeans.1d.dp")
-  installed <- Filter(function(name) nzchar(system.file(package = name)), packages)
+describe_r <- function(others = c("Matrix", "readr", "vroom", "data.table", "Ckmeans.1d.dp")) {
+  installed <- Filter(function(name) nzchar(system.file(package = name)), c("xgboost", others))
   versions <- lapply(installed, function(name) format(utils::packageVersion(name)))
   order <- paste(sort(c("B", "a", "_")), collapse = " ")
   c(list(R = format(getRversion())), stats::setNames(versions, installed),

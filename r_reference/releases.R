@@ -17,13 +17,31 @@ releases <- list(
     needs_positive_leaf = TRUE,
     # Whether a parameter that is a vector is cut to its first element.
     first_element_only = TRUE,
-    # Whether xgb.DMatrix takes an integer NA for the number that stands for it.
-    integer_na_is_number = TRUE,
-    missing_in_sparse = FALSE,
-    dmatrix_readable = FALSE,
-    # Whether predict takes an offset, and whether strict_shape puts the rows last.
+    # Whether it takes the calls that scripts for 1.x make, with their meaning.
+    old_interface = TRUE,
+    read_dmatrix = function(dmatrix) saved_dmatrix(dmatrix),
+    # A booster that was read from RDS has no pointer until it is restored.
+    restored = function(bst) xgboost::xgb.Booster.complete(bst, saveraw = FALSE),
+    booster_pointer = function(bst) bst$handle,
+    model_bytes = function(bst) xgboost::xgb.save.raw(bst, raw_format = "ubj"),
+    saved_learner = function(bst) {
+      jsonlite::parse_json(rawToChar(xgboost::xgb.save.raw(bst, raw_format = "json")))$learner
+    },
+    # The arguments that hold functions written in R, and their values with each row's together.
+    objective = "obj",
+    metric = "feval",
+    gradients_by_row = function(values, rows) as.numeric(values),
+    callback = function(f) list(name = c(attr(f, "name"), "")[1], values = environment(f)),
     predict_takes_offset = FALSE,
-    strict_shape_by_row = TRUE
+    # What predict returned, given its own variables, with each row's values together.
+    predictions_by_row = function(result, frame) {
+      if (is.list(result)) {  # an array for each class
+        by_row <- function(x) matrix(aperm(as.array(x)), ncol = nrow(frame$newdata))
+        return(as.numeric(do.call(rbind, lapply(result, by_row))))
+      }
+      if (!isTRUE(frame$strict_shape)) return(as.numeric(aperm(as.array(result))))
+      as.numeric(if (frame$predinteraction) aperm(result, c(2, 1, 3, 4)) else result)
+    }
   ),
   "2.0" = list(
     results = function(bst) attributes(bst),
@@ -34,13 +52,49 @@ releases <- list(
     names_in_booster = TRUE,
     needs_positive_leaf = FALSE,
     first_element_only = FALSE,
-    integer_na_is_number = FALSE,
-    missing_in_sparse = TRUE,
-    dmatrix_readable = TRUE,
+    old_interface = FALSE,
+    read_dmatrix = function(dmatrix) {
+      rows <- xgboost::xgb.get.DMatrix.data(dmatrix)
+      list(size = dim(rows), p = rows@p, j = rows@j, x = rows@x)
+    },
+    restored = identity,
+    booster_pointer = function(bst) bst$ptr,
+    objective = "objective",
+    metric = "custom_metric",
+    gradients_by_row = function(values, rows) as.numeric(t(matrix(values, rows))),
+    callback = function(callback) list(name = callback$cb_name, values = callback$env),
     predict_takes_offset = TRUE,
-    strict_shape_by_row = FALSE
+    predictions_by_row = function(result, frame) {
+      as.numeric(if (frame$avoid_transpose) result else aperm(as.array(result)))
+    }
   )
 )
+
+# The entries of an xgb.DMatrix, out of the file that it saves: some fields, then rows of pairs.
+saved_dmatrix <- function(dmatrix) {
+  path <- tempfile()
+  xgboost::xgb.DMatrix.save(dmatrix, path)
+  file <- file(path, "rb")
+  on.exit({
+    close(file)
+    unlink(path)
+  })
+  counts <- function(n = 1) readBin(file, "integer", 2 * n)[2 * seq_len(n) - 1]  # of 64 bits
+  skip <- function(bytes) readBin(file, "raw", bytes)
+  skip(24)  # a mark and the version
+  for (field in seq_len(counts())) {
+    skip(counts())  # its name
+    type <- as.integer(skip(1))
+    length <- if (as.logical(skip(1))) 1 else counts(3)[3]
+    if (type == 5) for (text in seq_len(length)) skip(counts()) else skip(length * c(4, 8, 4, 8)[type])
+  }
+  starts <- counts(counts())
+  n <- counts()
+  pairs <- skip(8 * n)
+  odd <- 2L * seq_len(n) - 1L
+  list(size = dim(dmatrix), p = starts, j = readBin(pairs, "integer", 2 * n)[odd],
+       x = readBin(pairs, "double", 2 * n, size = 4)[odd + 1L])
+}
 
 release <- local({
   row <- NULL

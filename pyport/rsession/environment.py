@@ -51,10 +51,17 @@ def pinned_packages(r_xgboost: str) -> list[str]:
 
 def pinned_environment(r_xgboost: str) -> Path:
     """The prefix of the pinned environment, installed now unless it is already complete."""
-    pins = pinned_packages(r_xgboost)
-    prefix = cache_folder() / f"r-xgboost-{r_xgboost}-{_digest(pins)}"
-    _complete(prefix, f"R xgboost {r_xgboost}", pins)
+    prefix = _pinned_prefix(r_xgboost)
+    _complete(prefix, f"R xgboost {r_xgboost}", pinned_packages(r_xgboost))
     return prefix
+
+
+def is_installed(r_xgboost: str) -> bool:
+    return (_pinned_prefix(r_xgboost) / _MARKER).exists()
+
+
+def _pinned_prefix(r_xgboost: str) -> Path:
+    return cache_folder() / f"r-xgboost-{r_xgboost}-{_digest(pinned_packages(r_xgboost))}"
 
 
 def package_layer(r_xgboost: str, packages: Collection[str]) -> Layer:

@@ -1,10 +1,9 @@
 """R's stages on disk: the format of `--record`, `--golden` and `fixtures/`."""
 
 import hashlib
-import io
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,16 +13,19 @@ from numpy.typing import NDArray
 
 from pyport.errors import InputError
 from pyport.files import StrPath, read_bytes, write_files
-from pyport.stages.stage import LAYOUTS, Stage, is_text, text_column
+from pyport.stages.archive import Archive, Description
+from pyport.stages.stage import LAYOUTS, Stage
+from pyport.stages.variables import Variable
 from pyport.stored import check_version, damage_reported, require
+from pyport.wording import listed
 
 FORMAT = "pyport recording"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 ARRAYS = "stages.npz"
 
-_CONTENTS = "contents"
-_Arrays = dict[str, NDArray[Any]]
+# Format 1 has none of these parts.
+_LATER_PARTS = {"storage", "levels", "objective", "base score", "tree weights"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +38,9 @@ class Recording:
         calls: For a script, the function and the arguments behind each stage.
         inputs: For a script, the tables and matrices that those arguments name.
         files: The contents of the files that R read, by their SHA-256.
+        statements: For a script, each statement at its top level: its `first` and `last` lines,
+            the variables that it `reads` and `sets`, and the input that is the `seed` after it.
+        variables: For a script, each value that a variable took, if they were asked for.
     """
 
     about: Mapping[str, Any]
@@ -43,33 +48,53 @@ class Recording:
     calls: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
     inputs: Sequence[Stage] = field(default=(), repr=False)
     files: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    statements: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
+    variables: Sequence[Variable] = field(default=(), repr=False)
 
     def __getitem__(self, name: str) -> Stage:
-        """The stage of this name."""
-        for stage in self.stages:
-            if stage.name == name:
-                return stage
-        names = ", ".join(repr(stage.name) for stage in self.stages)
-        raise InputError(f"the recording has no stage {name!r}; choose from {names}")
+        """The stage of this name, or for a script of this key, such as "predict 2"."""
+        keys = [call.get("key") for call in self.calls]
+        names = [stage.name for stage in self.stages]
+        for known in (names, keys):
+            if name in known:
+                return self.stages[known.index(name)]
+        choices = listed([repr(each) for each in names], 40)
+        raise InputError(f"the recording has no stage {name!r}; choose from {choices}")
+
+    def random_seed(self, statement: int) -> NDArray[np.int32]:
+        """R's `.Random.seed` after a statement, counted from 0, or for -1 before the first."""
+        numbers = [self.about["first_seed"], *(each["seed"] for each in self.statements)]
+        number = next(filter(None, reversed(numbers[: statement + 2])))
+        return self.inputs[number - 1].parts["random state"][".Random.seed"].to_numpy(np.int32)
+
+    def comparable(self, stages: Sequence[Stage]) -> list[Stage]:
+        """Python's stages, without the parts that a recording in format 1 does not hold."""
+        if any(_LATER_PARTS & stage.parts.keys() for stage in self.stages):
+            return list(stages)
+        return [
+            replace(stage, parts={k: v for k, v in stage.parts.items() if k not in _LATER_PARTS})
+            for stage in stages
+        ]
 
     def contents(self) -> dict[str, bytes]:
         """The files of the recording's folder."""
-        arrays: _Arrays = {
-            digest: np.frombuffer(contents, np.uint8) for digest, contents in self.files.items()
-        }
+        stored = Archive({name: np.frombuffer(data, np.uint8) for name, data in self.files.items()})
+        tables: dict[int, Description] = {}
         listing = {
-            "stages": [_stored(stage, arrays) for stage in self.stages],
-            "inputs": [_stored(stage, arrays) for stage in self.inputs],
+            "stages": [_stored(stage, stored, tables) for stage in self.stages],
+            "inputs": [_stored(stage, stored, tables) for stage in self.inputs],
             "calls": self.calls,
             "files": list(self.files),
+            "statements": self.statements,
+            "variables": [
+                vars(each) | {"value": stored.add_value(each.value)} for each in self.variables
+            ],
         }
-        arrays[_CONTENTS] = np.frombuffer(json.dumps(listing).encode(), np.uint8)
-        archive = io.BytesIO()
-        np.savez_compressed(archive, **arrays)  # type: ignore[arg-type]
+        archive = stored.to_bytes(listing)
         manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, **self.about}
-        manifest["checksum"] = _checksum(manifest, archive.getvalue())
+        manifest["checksum"] = _checksum(manifest, archive)
         text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
-        return {ARRAYS: archive.getvalue(), MANIFEST: text.encode()}
+        return {ARRAYS: archive, MANIFEST: text.encode()}
 
     def save(self, folder: StrPath) -> None:
         """Write the recording into a folder, whole or not at all."""
@@ -94,15 +119,20 @@ class Recording:
         require((folder / ARRAYS).is_file())
         archive = read_bytes(folder / ARRAYS)
         require(manifest.pop("checksum", None) == _checksum(manifest, archive))
-        with np.load(io.BytesIO(archive), allow_pickle=False) as stored:
-            arrays = dict(stored)
-        listing = json.loads(arrays[_CONTENTS].tobytes())
+        stored, listing = Archive.from_bytes(archive)
+        require(all(stage["parts"].keys() <= LAYOUTS.keys() for stage in listing["stages"]))
+        variables = [
+            each | {"value": stored.value(each["value"]), "columns": tuple(each["columns"])}
+            for each in listing.get("variables", ())
+        ]
         return cls(
             {key: value for key, value in manifest.items() if not key.startswith("format")},
-            [_restored(stage, arrays) for stage in listing["stages"]],
+            [_restored(stage, stored) for stage in listing["stages"]],
             listing["calls"],
-            [_restored(stage, arrays) for stage in listing["inputs"]],
-            {digest: arrays[digest].tobytes() for digest in listing["files"]},
+            [_restored(stage, stored) for stage in listing["inputs"]],
+            {digest: stored.arrays[digest].tobytes() for digest in listing["files"]},
+            listing.get("statements", ()),
+            [Variable(**each) for each in variables],
         )
 
 
@@ -118,30 +148,17 @@ def _checksum(manifest: Mapping[str, Any], archive: bytes) -> str:
     return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode() + archive).hexdigest()
 
 
-def _stored(stage: Stage, arrays: _Arrays) -> dict[str, Any]:
-    def store(column: pd.Series) -> dict[str, Any]:
-        values = (column.cat.codes if is_text(column) else column).to_numpy()
-        # Named by content, so that a column which many calls share is kept once.
-        key = hashlib.sha256(values.dtype.str.encode() + values.tobytes()).hexdigest()[:32]
-        arrays[key] = values
-        levels = {"levels": column.cat.categories.tolist()} if is_text(column) else {}
-        return {"array": key, **levels}
-
-    parts = {
-        part: {name: store(column) for name, column in table.items()}
-        for part, table in stage.parts.items()
-    }
+def _stored(stage: Stage, archive: Archive, tables: dict[int, Description]) -> Description:
+    for table in stage.parts.values():
+        if id(table) not in tables:  # many calls may share one
+            tables[id(table)] = {name: archive.add_column(each) for name, each in table.items()}
+    parts = {part: tables[id(table)] for part, table in stage.parts.items()}
     return {"name": stage.name, "note": stage.note, "parts": parts}
 
 
-def _restored(stage: Mapping[str, Any], arrays: _Arrays) -> Stage:
-    def restore(column: Mapping[str, Any]) -> Any:
-        values = arrays[column["array"]]
-        return text_column(values, column["levels"]) if "levels" in column else values
-
-    require(stage["parts"].keys() <= LAYOUTS.keys())
+def _restored(stage: Description, archive: Archive) -> Stage:
     parts = {
-        part: pd.DataFrame({name: restore(column) for name, column in columns.items()})
+        part: pd.DataFrame({k: archive.column(each) for k, each in columns.items()}, copy=False)
         for part, columns in stage["parts"].items()
     }
     return Stage(stage["name"], parts, note=stage["note"])

@@ -44,6 +44,8 @@ class Layout(NamedTuple):
 LAYOUTS = {
     "columns": Layout("column"),
     "cells": Layout(precision=np.float64),
+    "storage": Layout("column"),
+    "levels": Layout(keys=("column", "position")),
     "features": Layout("column"),
     "size": Layout(""),
     "entries": Layout(keys=("column", "row"), precision=np.float64),
@@ -54,6 +56,9 @@ LAYOUTS = {
     "best round": Layout(""),
     "nodes": Layout(keys=("tree", "node"), precision=np.float32),
     "weights": Layout("coefficient", precision=np.float32),
+    "objective": Layout(""),
+    "base score": Layout("output", precision=np.float32),
+    "tree weights": Layout("position", precision=np.float32),
     "random state": Layout("element"),
     "predictions": Layout(precision=np.float32),
     "importance": Layout("rank", precision=np.float64),

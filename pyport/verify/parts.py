@@ -1,7 +1,10 @@
 """The port's objects as the parts of a stage. `r_reference/parts.R` does the same for R's."""
 
+import hashlib
+import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -9,11 +12,17 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from pyport.boosting import CrossValidation, Dataset, Model, xgb_model_dt_tree
+from pyport.boosting.held import library_ensemble
+from pyport.boosting.matrices import default_names
 from pyport.rbase.factors import level_text
 from pyport.rbase.kinds import as_numeric, column_kind
-from pyport.stages.stage import Parts, Stage, text_column
-from pyport.trees import Linear
+from pyport.rbase.releases import DEFAULT_RELEASE
+from pyport.stages.stage import Parts, Stage, is_text, text_column
+from pyport.trees import Linear, ensemble_bytes
 from pyport.workflow import Run
+
+if TYPE_CHECKING:
+    import xgboost as xgb
 
 
 def stages_of(run: Run) -> list[Stage]:
@@ -50,7 +59,9 @@ def columns_part(table: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
 def _column(column: pd.Series) -> Any:
     if column_kind(column) != "text":
         return as_numeric(column)
-    return _text(column.astype(object).map(level_text, na_action="ignore"))
+    codes, values = pd.factorize(column)
+    spellings = _text(map(level_text, values))
+    return spellings.take(codes, allow_fill=True)
 
 
 def _text(values: Iterable[Any]) -> pd.Categorical:
@@ -63,19 +74,60 @@ def names_part(names: Iterable[str]) -> pd.DataFrame:
 
 
 def table_parts(table: pd.DataFrame) -> Parts:
-    types = _text(column_kind(column) for _, column in table.items())
-    return {"columns": names_part(table.columns).assign(type=types), "cells": columns_part(table)}
-
-
-def matrix_parts(matrix: sparse.csr_array, names: Iterable[str]) -> Parts:
-    entries = matrix.tocsc().tocoo()
+    columns = [column for _, column in table.items()]
+    levels = [
+        (number, position, level_text(level))
+        for number, column in enumerate(columns, 1)
+        if is_text(column)
+        for position, level in enumerate(column.cat.categories, 1)
+    ]
     return {
-        "features": names_part(names),
-        "size": pd.DataFrame([matrix.shape], columns=["rows", "columns"]),
-        "entries": pd.DataFrame(
-            {"column": entries.col + 1, "row": entries.row + 1, "value": entries.data}
+        "columns": names_part(table.columns).assign(type=_text(map(column_kind, columns))),
+        "cells": columns_part(table),
+        "storage": pd.DataFrame({"storage": _text(map(_storage, columns))}),
+        "levels": pd.DataFrame(
+            {
+                "column": np.array([number for number, _, _ in levels], np.int64),
+                "position": np.array([position for _, position, _ in levels], np.int64),
+                "level": _text(level for _, _, level in levels),
+            }
         ),
     }
+
+
+def _storage(column: pd.Series) -> str:
+    """How R would hold a column."""
+    if is_text(column):
+        return "ordered" if column.cat.ordered else "factor"
+    if (kind := column_kind(column)) == "numeric":
+        return "integer" if column.dtype.kind in "iu" else "double"
+    return "character" if kind == "text" else kind
+
+
+def matrix_parts(matrix: Any, names: Iterable[str]) -> Parts:
+    """Of a sparse matrix, or of a dense one, in which every cell is an entry."""
+    if sparse.issparse(matrix):
+        entries = matrix.tocsc().tocoo()
+        column, row, value = entries.col, entries.row, entries.data
+    else:
+        column, row = np.indices(matrix.shape[::-1], np.int32).reshape(2, -1)
+        value = matrix.ravel("F")
+    places = {"column": column + 1, "row": row + 1}
+    return {
+        "features": names_part(names),
+        "size": size_part(matrix.shape),
+        "entries": pd.DataFrame(places | {"value": value}, copy=False),
+    }
+
+
+def size_part(shape: Sequence[int]) -> pd.DataFrame:
+    return pd.DataFrame({"rows": [shape[0]], "columns": [shape[1]]})
+
+
+def held_entries(matrix: sparse.csr_array) -> pd.DataFrame:
+    """What an `xgb.DMatrix` holds of a matrix: single precision, and no entry for NA."""
+    entries = matrix_parts(matrix.astype(np.float32), ())["entries"]
+    return entries.dropna(ignore_index=True) if entries["value"].hasnans else entries
 
 
 def labels_part(data: Dataset) -> pd.DataFrame:
@@ -107,12 +159,55 @@ def best_parts(best_iteration: int) -> Parts:
 
 
 def model_parts(model: Model) -> Parts:
-    if isinstance(linear := model.ensemble.learned, Linear):
+    ensemble = model.ensemble
+    if isinstance(linear := ensemble.learned, Linear):
         weights = np.vstack([linear.weights, linear.bias]).ravel()
-        return {"weights": columns_part({"weight": weights})}
-    nodes = xgb_model_dt_tree(model).drop(columns="Depth")
-    names = {"Tree": "tree", "Node": "node", "Quality": "Gain"}
-    return {"nodes": columns_part(nodes.rename(columns=names))}
+        parts = {"weights": columns_part({"weight": weights})}
+    else:
+        nodes = xgb_model_dt_tree(model).drop(columns="Depth")
+        names = {"Tree": "tree", "Node": "node", "Quality": "Gain"}
+        parts = {"nodes": columns_part(nodes.rename(columns=names))}
+    # Before release 3.1, one base score serves all the outputs.
+    scores = ensemble.base_score[: 1 if len(set(ensemble.base_score)) == 1 else None]
+    parts["objective"] = names_part([ensemble.objective])
+    parts["base score"] = pd.DataFrame({"base score": scores.astype(np.float64)})
+    if (dropout := ensemble.trees.weight) is not None:
+        parts["tree weights"] = pd.DataFrame({"weight": dropout.astype(np.float64)})
+    return parts
+
+
+def training_parts(model: Model) -> Parts:
+    """A model, with the log and the best round of its training if it has them."""
+    parts = model_parts(model)
+    if model.evaluation_log is not None:
+        parts["log"] = columns_part(model.evaluation_log)
+    return parts | ({} if model.best_iteration is None else best_parts(model.best_iteration))
+
+
+def booster_model(booster: "xgb.Booster", names: Sequence[str], r_xgboost: str) -> Model:
+    """A plain booster with R's names for its columns, some of which Python's xgboost refuses."""
+    ensemble = library_ensemble(booster)
+    names = (*names, *default_names(ensemble.n_features)[len(names) :])
+    return Model(ensemble, names, r_xgboost)
+
+
+def booster_parts(booster: "xgb.Booster", names: Sequence[str]) -> Parts:
+    return model_parts(booster_model(booster, names, DEFAULT_RELEASE))
+
+
+def about_booster(booster: "xgb.Booster") -> dict[str, Any]:
+    """What a plain booster says of how it was made, as evidence for the diagnosis."""
+    config = json.loads(booster.save_config())["learner"]
+    method = config["gradient_booster"].get("gbtree_train_param", {}).get("tree_method")
+    seed = int(config["generic_param"]["seed"])
+    return {"booster": {"seed": seed, "tree_method": "hist" if method == "auto" else method}}
+
+
+def model_identity(model: Model) -> bytes:
+    """Equal for two models that predict alike with all their rounds, whatever else they hold."""
+    ensemble = model.ensemble
+    bare = replace(ensemble, attributes={}, feature_names=None, feature_types=None, release=None)
+    return hashlib.sha256(ensemble_bytes(bare)).digest()
 
 
 def random_parts(random_seed: ArrayLike) -> Parts:
@@ -120,8 +215,9 @@ def random_parts(random_seed: ArrayLike) -> Parts:
 
 
 def outputs_part(outputs: ArrayLike) -> pd.DataFrame:
-    """A value per row, or a column per class or quantile."""
-    table = pd.DataFrame(np.asarray(outputs, dtype=np.float64))
+    """A value per row, or a column per class or quantile, or per SHAP value."""
+    array = np.asarray(outputs, dtype=np.float64)
+    table = pd.DataFrame(array.reshape(len(array), -1) if array.ndim > 2 else array)
     numbered = [f"prediction {position + 1}" for position in table.columns]
     return table.set_axis(numbered if len(numbered) > 1 else ["prediction"], axis="columns")
 

@@ -1,27 +1,30 @@
-"""A recorded script's calls, made again by the port. `r_reference/calls.R` records them."""
+"""A recorded script's calls, made again by pyport's public functions."""
 
 import contextlib
-import dataclasses
+import functools
+import json
 import tempfile
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import xgboost as xgb
-from scipy import sparse
 
-from pyport.boosting import Dataset, Model, xgb_cv, xgb_dmatrix, xgb_importance, xgb_train
+from pyport.boosting import Dataset, Model, xgb_cv, xgb_importance, xgb_train, xgboost
 from pyport.boosting.matrices import default_names
-from pyport.boosting.parameters import canonical_name, xgboost_errors
+from pyport.boosting.parameters import canonical_name
 from pyport.boosting.rounds import Progress
 from pyport.design import EncodeOptions, encode_table
 from pyport.errors import InputError, NotPortedError
+from pyport.rbase.factors import as_factor
 from pyport.rbase.random import RandomStream
-from pyport.reading import ReadOptions, read_table
+from pyport.rbase.releases import find_release
+from pyport.reading import ReadOptions, read_csv, read_csv_base, read_table
 from pyport.stages.recording import Recording
 from pyport.stages.stage import Parts, Stage
+from pyport.verify import inputs
 from pyport.verify import parts as to_parts
 
 Call = Mapping[str, Any]
@@ -33,7 +36,7 @@ def replay_script(recording: Recording, progress: Progress | None = None) -> lis
     Only a model is carried forward, from the call that trains it to those that use it.
     """
     replay = _Replay(recording, progress)
-    return [replay.stage(position) for position in range(len(recording.calls))]
+    return recording.comparable([replay.stage(each) for each in range(len(recording.calls))])
 
 
 @contextlib.contextmanager
@@ -48,44 +51,54 @@ def recorded_file(recording: Recording, name: str, digest: str) -> Iterator[Path
 class _Replay:
     def __init__(self, recording: Recording, progress: Progress | None) -> None:
         self._recording, self._progress = recording, progress
-        self._r_xgboost = recording.about["settings"]["r_xgboost"]
+        self._release = find_release(recording.about["settings"]["r_xgboost"])
         self._models: dict[int, Model] = {}
         self._number = 0
-        self._note = ""
+        self._notes: list[str] = []
+        # A loop gives its calls the same few matrices.
+        self._dataset_of = functools.lru_cache(8)(
+            lambda data: inputs.given_dataset(recording, json.loads(data))
+        )
+        self._held_by = functools.lru_cache(2)(self._held)
 
     def stage(self, position: int) -> Stage:
         call, stages = self._recording.calls[position], self._recording.stages
-        name, self._number, self._note = stages[position].name, position + 1, ""
-        if "kind" not in call:
+        name, self._number, self._notes = stages[position].name, position + 1, []
+        if "kind" not in call or "unchecked" in call:
             return Stage(name)
-        make = {
-            "read": self._read,
-            "encode": self._encode,
-            "dmatrix": self._dmatrix,
-            "cv": self._cv,
-            "train": self._train,
-            "predict": self._predict,
-            "importance": self._importance,
-        }[call["kind"]]
+        trained = call.get("model") or (call.get("start") or {}).get("model")
+        needs = (stages[trained - 1].name,) if trained else ()
         try:
-            parts = make(call)
+            parts = getattr(self, f"_{call['kind']}")(call)
         except NotPortedError as refusal:
             return Stage(name, note=str(refusal))
-        needs = (stages[call["model"] - 1].name,) if "model" in call else ()
-        return Stage(name, parts, needs, self._note)
+        except InputError as error:  # R took the same input, so this is a difference
+            refused = {"refusal": to_parts.names_part([str(error)])}
+            return Stage(name, refused, needs, f"pyport refuses what R took: {error}")
+        return Stage(name, parts, needs, "; ".join(self._notes))
 
     def _read(self, call: Call) -> Parts:
-        options = ReadOptions(**call["options"], keep_empty_rows=True)
+        if "options" in call:  # format 1
+            read: Any = functools.partial(
+                read_table, options=ReadOptions(**call["options"], keep_empty_rows=True)
+            )
+        else:
+            reader = read_csv if call["reader"] == "readr" else read_csv_base
+            read = functools.partial(reader, **call["arguments"], keep_empty_rows=True)
         with recorded_file(self._recording, call["file_name"], call["file"]) as path:
             try:
-                return to_parts.table_parts(read_table(path, options))
+                table = read(path)
             except InputError as error:
                 raise type(error)(str(error).replace(str(path), path.name)) from error
+        if position := call.get("row_names"):
+            table = table.drop(columns=table.columns[position - 1])
+        if call.get("collation") == "bytes":
+            for name in table.select_dtypes("category"):
+                table[name] = as_factor(table[name].astype("str"), collation="bytes")
+        return to_parts.table_parts(table)
 
     def _encode(self, call: Call) -> Parts:
-        cells = self._input(call["table"])["cells"]
-        classes = zip(cells, np.atleast_1d(call["classes"]), strict=True)
-        table = pd.DataFrame({name: _of_class(cells[name], r_class) for name, r_class in classes})
+        table = inputs.given_table(self._recording, call)
         design = encode_table(table, EncodeOptions(**call["options"], strings_as_factors=False))
         parts = to_parts.matrix_parts(design.matrix, design.encoding.feature_names)
         if call["note"]:
@@ -94,17 +107,20 @@ class _Replay:
 
     def _dmatrix(self, call: Call) -> Parts:
         data = self._dataset(call["data"])
-        held = to_parts.matrix_parts(sparse.csr_array(data.to_xgboost().get_data()), ())
-        parts = {name: held[name] for name in ("size", "entries")[: 1 + call["stored"]]}
-        if number := call["data"]["labels"]:
-            parts["labels"] = to_parts.labels_part(data)[list(self._input(number)["labels"])]
+        parts = {"size": to_parts.size_part(data.matrix.shape)}
+        if call["stored"]:
+            parts["entries"] = self._held_by(data)
+        if given := inputs.input_parts(self._recording, call["data"]["labels"]):
+            parts["labels"] = to_parts.labels_part(data)[list(given["labels"])]
         return parts
+
+    def _held(self, data: Dataset) -> pd.DataFrame:
+        return to_parts.held_entries(data.matrix_in(self._release))
 
     def _cv(self, call: Call) -> Parts:
         shared = self._boosting(call)
         cv = xgb_cv(
             **shared,
-            data=self._dataset(call["data"]),
             nfold=call["nfold"],
             stratified=call["stratified"],
             folds=self._folds(call["folds"]),
@@ -118,36 +134,53 @@ class _Replay:
         return parts | to_parts.random_parts(shared["rng"].random_seed)
 
     def _train(self, call: Call) -> Parts:
-        shared, data = self._boosting(call), self._dataset(call["data"])
-        evals = {
-            name: data if other == call["data"] else self._dataset(other, data.feature_names)
-            for name, other in dict(call["evals"]).items()
-        }
-        model = self._models[self._number] = xgb_train(**shared, data=data, evals=evals)
-        parts = to_parts.model_parts(model)
-        if model.evaluation_log is not None:
-            parts["log"] = to_parts.columns_part(model.evaluation_log)
-        if model.best_iteration is not None:
-            parts |= to_parts.best_parts(model.best_iteration)
-        return parts | to_parts.random_parts(shared["rng"].random_seed)
+        shared = self._boosting(call)
+        if call.get("start"):
+            shared["xgb_model"] = self._model(call["start"])
+        evals = {name: self._dataset(data) for name, data in dict(call["evals"]).items()}
+        if call.get("short_form") and not (evals or self._release.xgboost_takes_params):
+            model = self._short_form(call, shared)
+        else:
+            model = xgb_train(**shared, evals=evals)
+        # R scores whatever it is given, by position and with or without an offset.
+        self._models[self._number] = replace(model, encoding=None, uses_offset=False)
+        named = replace(model, feature_names=inputs.feature_names(self._recording, call["data"]))
+        return to_parts.training_parts(named) | to_parts.random_parts(shared["rng"].random_seed)
+
+    def _short_form(self, call: Call, shared: dict[str, Any]) -> Model:
+        """`xgboost()` in its new interface, which has defaults of its own."""
+        given = inputs.dmatrix_arguments(self._recording, call["data"])
+        implied, classes = call["short_form"]["implied"], call["short_form"]["classes"]
+        return xgboost(
+            given["data"],
+            pd.Categorical(given["label"].astype(int)) if classes else given["label"],
+            params={name: value for name, value in shared["params"].items() if name not in implied},
+            weights=given["weight"],
+            base_margin=given["base_margin"],
+            feature_weights=given.get("feature_weights"),
+            **{name: shared[name] for name in ("nrounds", "rng", "r_xgboost", "progress")},
+        )
 
     def _predict(self, call: Call) -> Parts:
         data, rounds = self._dataset(call["data"]), call["rounds"]
         predictions = self._model(call).predict(
-            data.matrix if call["dense"] else data,
+            data.matrix_in(self._release) if call["dense"] else data,
             base_margin=data.base_margin,
             output_margin=call["margin"],
             rounds=None if rounds is None else int(rounds) or "all",
+            **dict.fromkeys(call.get("outputs", ()), True),
         )
         return {"predictions": to_parts.outputs_part(predictions)}
 
     def _importance(self, call: Call) -> Parts:
+        if call.get("trees"):
+            raise NotPortedError("the argument trees is not ported")
         model = self._model(call)
         count = len(model.feature_names)
         names = np.atleast_1d(call["features"] or default_names(count)).tolist()
         if len(names) < count:
-            raise InputError(f"feature_names has {len(names)} names for {count} columns")
-        importance = xgb_importance(dataclasses.replace(model, feature_names=tuple(names)))
+            raise NotPortedError(f"feature_names has {len(names)} names for {count} columns")
+        importance = xgb_importance(replace(model, feature_names=tuple(names[:count])))
         return {"importance": to_parts.columns_part(importance)}
 
     def _boosting(self, call: Call) -> dict[str, Any]:
@@ -159,55 +192,36 @@ class _Replay:
                 params[name] = value
         if unknown := [name for name in call["params"] if name not in params]:
             # R only warns of a misspelt parameter. Should one matter, the numbers will differ.
-            self._note = f"replayed without the unknown parameter {', '.join(unknown)}"
-        state = self._input(call["seed"])["random state"][".Random.seed"]
+            self._notes.append(f"replayed without the unknown parameter {', '.join(unknown)}")
+        state = inputs.input_parts(self._recording, call["seed"])["random state"][".Random.seed"]
+        answers = inputs.input_parts(self._recording, call.get("answers"))
+        if call.get("watched") or call.get("changes") or call.get("start"):
+            raise NotPortedError("this callback is not ported")
         return {
             "params": params,
+            "data": self._dataset(call["data"]),
             "nrounds": call["nrounds"],
             "rng": RandomStream.from_random_seed(state),
-            "r_xgboost": self._r_xgboost,
+            "r_xgboost": self._release.name,
             "early_stopping_rounds": None if call["patience"] is None else int(call["patience"]),
             "maximize": call["maximize"],
             "progress": self._progress,
+            **inputs.RecordedAnswers(answers).arguments,
         }
 
-    def _input(self, number: int) -> Parts:
-        return self._recording.inputs[number - 1].parts
-
-    def _dataset(self, numbers: Call, names: tuple[str, ...] | None = None) -> Dataset:
-        parts = self._input(numbers["matrix"])
-        labels = self._input(numbers["labels"])["labels"] if numbers["labels"] else pd.DataFrame()
-        entries, shape = parts["entries"], tuple(parts["size"].iloc[0])
-        places = (entries["row"] - 1, entries["column"] - 1)
-        return xgb_dmatrix(
-            sparse.coo_array((entries["value"], places), shape=shape),
-            labels.get("label", np.zeros(shape[0])),
-            weight=labels.get("weight"),
-            base_margin=labels.get("offset"),
-            feature_names=names or parts["features"]["name"].tolist() or None,
-        )
+    def _dataset(self, data: Call) -> Dataset:
+        return self._dataset_of(json.dumps(data))
 
     def _folds(self, number: int | None) -> list[Any] | None:
         if number is None:
             return None
-        folds = self._input(number)["folds"].groupby("fold")["row"]
+        folds = inputs.input_parts(self._recording, number)["folds"].groupby("fold")["row"]
         return [rows.to_numpy(np.int64) - 1 for _, rows in folds]
 
-    def _model(self, call: Call) -> Model:
-        if "file" in call:
-            with xgboost_errors():
-                booster = xgb.Booster(model_file=bytearray(self._recording.files[call["file"]]))
-            names, best = default_names(booster.num_features()), booster.attr("best_iteration")
-            best_iteration = None if best is None else int(best) + 1
-            return Model(booster, names, self._r_xgboost, best_iteration=best_iteration)
-        if call["model"] not in self._models:
+    def _model(self, source: Call) -> Model:
+        if source.get("model") in self._models:
+            return self._models[source["model"]]
+        if "file" not in source:  # format 1 has no file of a model that the script trained
             raise NotPortedError("the call that trained its model could not be replayed")
-        return self._models[call["model"]]
-
-
-def _of_class(column: pd.Series, r_class: str) -> pd.Series:
-    if r_class in ("factor", "ordered"):
-        return column.cat.as_ordered() if r_class == "ordered" else column
-    if r_class == "logical":
-        return column.astype("boolean")
-    return column.astype("str") if r_class == "character" else column
+        self._notes.append("with R's own model, whose training was not replayed")
+        return inputs.saved_model(self._recording.files[source["file"]], self._release.name)

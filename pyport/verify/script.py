@@ -1,92 +1,204 @@
 """A user's own R script, run under the tracer."""
 
-import collections
-import hashlib
+import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import pandas as pd
+from scipy import sparse
 
-from pyport.errors import InputError, MissingComponentError, RError
-from pyport.files import StrPath, sha256
+from pyport.errors import InputError, RError
+from pyport.files import StrPath, read_bytes
 from pyport.rbase.releases import DEFAULT_RELEASE
 from pyport.rsession import RSession
-from pyport.rsession.session import REFERENCE_FOLDER, one_line
+from pyport.rsession.environment import is_installed
 from pyport.stages.recording import Recording
-from pyport.stages.stage import Stage, parts_from_r
-from pyport.wording import option
+from pyport.stages.variables import Variable
+from pyport.verify.tracing import runner, surroundings
+from pyport.verify.tracing.calls import Calls
+from pyport.verify.tracing.journal import Event, Journal, doubles
+from pyport.verify.tracing.runner import Job
+from pyport.wording import counted, option
 from pyport.workflow import Settings
 
-_TRACE = """
-tracer <- new.env(parent = baseenv())
-for (file in tracer_files) sys.source(file, tracer)
-tracer$trace_script(path, seed)
-"""
-_TRACER_FILES = ("releases.R", "parts.R", "tracing.R", "calls.R")
+# The last release with the interface that most scripts were written for.
+_OLD_INTERFACE = "1.7"
 
 
 def record_script(
     path: StrPath,
     *,
-    r_xgboost: str = DEFAULT_RELEASE,
+    r_xgboost: str | None = DEFAULT_RELEASE,
     seed: int = 1,
     python: StrPath | None = None,
     timeout: float | None = None,
+    workdir: StrPath | None = None,
+    args: Sequence[str] = (),
+    variables: bool = False,
 ) -> Recording:
-    """Run an R script in its own folder, with the user's rights, and record a stage per call.
+    """Run an R script as Rscript does, with the user's rights, and record a stage per call.
 
-    `set.seed(seed)` comes first, which a script's own `set.seed` overrides. `python` is as for
-    `RSession`. The script gets an R process to itself, because tracing changes R's functions.
+    Args:
+        path: A script, or an R Markdown or Quarto document.
+        r_xgboost: The release. `None` is 1.7 for a script in the manner of 1.x, and with `python`
+            the one that R has.
+        seed: For a `set.seed` that comes first, and which the script's own overrides.
+        python: As for `RSession`. Without it, the script's packages are installed as needed.
+        timeout: The seconds after which the script is stopped.
+        workdir: The folder in which it starts. By default that is its own.
+        args: What `commandArgs(TRUE)` gives it.
+        variables: Whether to keep every value that its variables take.
     """
-    path = Path(path).absolute()
-    Settings(r_xgboost=r_xgboost, seed=seed)  # refuses what R would
+    script = Path(path).absolute()
+    script = script.parent.resolve() / script.name
+    Settings(r_xgboost=r_xgboost or DEFAULT_RELEASE, seed=seed)  # refuses what R would
+    read_bytes(script)
+    folder = script.parent if workdir is None else Path(workdir).resolve()
+    if not folder.is_dir():
+        raise InputError(f"{workdir} is not a folder; give {option('workdir')} one that exists")
+    job = Job(
+        script=script,
+        workdir=folder,
+        args=list(map(str, args)),
+        seed=seed,
+        variables=variables,
+        pinned=python is None,
+        release_was_chosen=r_xgboost is None and python is None,
+        timeout=timeout,
+    )
+    with RSession(r_xgboost or _any_installed(), python=python) as r:
+        surveyed = runner.survey(r, job)
+        release = r_xgboost or _release_for(r, job, surveyed)
+        if release == r.r_xgboost or not job.pinned:
+            return _record(r, job, surveyed, release)
+    with RSession(release) as r:
+        return _record(r, job, runner.survey(r, job), release)
+
+
+def _any_installed() -> str:
+    """Either R can read the script, so none is installed just for that."""
+    return next(filter(is_installed, (DEFAULT_RELEASE, _OLD_INTERFACE)), DEFAULT_RELEASE)
+
+
+def _release_for(r: RSession, job: Job, surveyed: dict[str, Any]) -> str:
+    if job.pinned:
+        return _OLD_INTERFACE if surveyed["old_api"] else DEFAULT_RELEASE
+    (release,) = r.eval('format(utils::packageVersion("xgboost")[, 1:2])')
+    Settings(r_xgboost=release)
+    return release
+
+
+def _record(r: RSession, job: Job, surveyed: dict[str, Any], release: str) -> Recording:
+    notes = list(_interface_notes(r, job, surveyed, release))
     try:
-        script = {"name": path.name, "sha256": sha256(path)}
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
-    with RSession(r_xgboost, python=python) as r:
-        files = [str(REFERENCE_FOLDER / name) for name in _TRACER_FILES]
-        result = r.eval(_TRACE, timeout=timeout, path=path, seed=seed, tracer_files=files)
-    if result["failure"]:
-        raise _failure(path, **_plain(result["failure"]))
-    stages, calls, contents = [], [], {}
-    seen: collections.Counter[str] = collections.Counter()
-    for traced in result["calls"]:
-        parts, file = parts_from_r(traced.pop("parts", {})), traced.pop("file", None)
-        call = _plain(traced)
-        if file is not None:
-            call["file"] = hashlib.sha256(file).hexdigest()
-            contents[call["file"]] = file
-        name = f"{call['name']}, line {call['line']}"
-        seen[name] += 1
-        name += f" #{seen[name]}" if seen[name] > 1 else ""
-        stages.append(Stage(name, parts, note=call.get("unchecked") or call.get("note") or ""))
-        calls.append(call)
+        journal = runner.run(r, job, surveyed)
+    except RError as error:
+        raise RError(". ".join([str(error), *notes])) from error
+    files: dict[str, bytes] = {}
+    calls = Calls(journal, release, files)
+    events = journal.events("call")
+    for event in [*events, *_unseen(journal, surveyed)]:
+        calls.add(event)
+    used = surroundings.files_used(journal, job, files)
+    (end,) = journal.events("end")
+    left = len(surveyed["spans"]) - end["statement"] - 1 if end["ending"] == "quit" else 0
+    if left:
+        notes.append(f"It quit at line {end['line']}, before {counted(left, 'more statement')}")
+    if absent := sorted(runner.absent_packages(journal)):
+        notes.append(f"It ran without {', '.join(absent)}, which it loads and this R lacks")
+    packages = surroundings.packages_used(journal, surveyed["packages"])
+    described = runner.single_values(r.eval("describe_r(character())"))
     about = {
-        "script": script,
-        "files": {call["file"]: call["file_name"] for call in calls if "file_name" in call},
-        "settings": {"r_xgboost": r_xgboost, "seed": seed},
-        "r": _plain(result["r"]),
+        "script": {"name": job.script.name, "sha256": used["read"][0]["sha256"]},
+        "files": {call["file"]: call["file_name"] for call in calls.calls if "file_name" in call},
+        "settings": {"r_xgboost": release, "seed": job.seed},
+        "r": described | packages["packages"],
+        **packages,
+        **used,
+        "args": job.args,
+        "workdir": Path(os.path.relpath(job.workdir, job.script.parent)).as_posix(),
+        "seeds": surroundings.seeds_set(journal),
+        "first_seed": calls.seed(journal.events("start")[0]["seed"]),
+        "holds_training": bool(surveyed["sites"]) or any(map(_is_training, events)),
+        "quit": end["line"] if left else None,
+        "notes": notes,
     }
-    inputs = [Stage(f"input {n}", parts_from_r(p)) for n, p in enumerate(result["inputs"], 1)]
-    return Recording(about, stages, calls, inputs, contents)
+    statements = list(_statements(journal, job, surveyed, calls))
+    variables = [_variable(journal, event) for event in journal.events("variable")]
+    return Recording(about, calls.stages, calls.calls, calls.inputs, files, statements, variables)
 
 
-def _failure(path: Path, message: str, line: int | None, package: str | None) -> Exception:
-    place = path.name if line is None else f"{path.name}, line {line}"
-    if package:
-        return MissingComponentError(
-            f"{place} needs the R package {package}, which this R lacks; use an R that has it, "
-            f"with {option('python')}"
-        )
-    return RError(f"R stopped in {place}: {one_line(message)}")
+def _interface_notes(
+    r: RSession, job: Job, surveyed: dict[str, Any], release: str
+) -> Iterator[str]:
+    if not (old := surveyed["old_api"]):
+        return
+    sign = f"It is written for R xgboost 1.x, by {old['sign']} at line {old['line']}"
+    if not r.eval("release()$old_interface")[0]:
+        yield f"{sign}, but it ran on {release}; pass {option('r_xgboost', _OLD_INTERFACE)}"
+    elif job.release_was_chosen:
+        yield f"{sign}, so it ran on {release}; {option('r_xgboost')} names another release"
 
 
-def _plain(value: Any) -> Any:
-    """What R sent, as JSON's values, in which a vector of one is its element."""
-    if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
-    if not isinstance(value, list | np.ndarray):
-        return value
-    items = value.tolist() if isinstance(value, np.ndarray) else [_plain(item) for item in value]
-    return items[0] if len(items) == 1 else items
+def _is_training(event: Event) -> bool:
+    return event["name"] in ("xgb.train", "xgb.cv", "xgboost")
+
+
+def _unseen(journal: Journal, surveyed: dict[str, Any]) -> Iterator[Event]:
+    """A call for each place where the script trains, and the tracer saw nothing of it."""
+    trainings = list(filter(_is_training, journal.events("call")))
+    skipped = {event["statement"] for event in journal.events("skip")}
+    places = {(event["name"], event["statement"], *event["lines"]) for event in trainings}
+    for site in surveyed["sites"]:
+        if site["statement"] is not None and site["statement"] - 1 in skipped:
+            continue
+        if site["name"] == "training" or site["statement"] is None:
+            seen = bool(trainings)  # where another package or file will train is not known
+        else:
+            first, last = surveyed["spans"][site["statement"] - 1]
+            seen = any(
+                statement == site["statement"] - 1 or any(first <= n <= last for n in lines)
+                for name, statement, *lines in places
+                if name == site["name"]
+            )
+        if not seen:
+            why = "it did not run, or ran in a process that could not be followed"
+            yield {"name": site["name"], "line": site["line"], "statement": None, "unseen": why}
+
+
+def _statements(
+    journal: Journal, job: Job, surveyed: dict[str, Any], calls: Calls
+) -> Iterator[dict[str, Any]]:
+    shown = surroundings.shown_paths(journal, job)
+    sourced: dict[int, list[str]] = {}
+    for event in journal.events("source"):
+        if path := shown.get(Path(event["path"])):
+            sourced.setdefault(event["statement"], []).append(path)
+    for event, (first, last) in zip(journal.events("statement"), surveyed["spans"], strict=False):
+        yield {
+            "file": shown[job.script],
+            "first": first,
+            "last": last,
+            "reads": event["reads"],
+            "sets": event["sets"],
+            "seed": event["seed"] and calls.seed(event["seed"]),
+            "sourced": sourced.get(event["statement"], []),
+        }
+
+
+def _variable(journal: Journal, event: Event) -> Variable:
+    kept, kind, names = event["value"], event["kind"], []
+    if kept is None:
+        value = None
+    elif kind == "vector":
+        value = pd.Series(journal.column(kept), copy=False)
+    elif kind == "table":
+        value = journal.table(kept)
+    else:
+        matrix, names = journal.matrix(kept), journal.texts(kept["names"])
+        if sparse.issparse(matrix):
+            value = sparse.csc_array(matrix)
+        else:
+            value = pd.DataFrame(doubles(matrix), columns=names or None, copy=False)
+    return Variable(event["name"], event["statement"], kind, value, event["scope"], tuple(names))

@@ -89,7 +89,7 @@ def _workflow_stages(
             }
             wanted = resolved(path, Settings.from_dict(recorded | merged))
             _check_settings(settings.to_dict(), wanted.to_dict())
-        return stages_of(run(path, settings, progress=progress))
+        return recording.comparable(stages_of(run(path, settings, progress=progress)))
 
 
 def _check_source(kind: str, recorded: Mapping[str, Any], source: StrPath | None) -> None:

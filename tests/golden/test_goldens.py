@@ -12,8 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:R's stratified folds are unbalan
 def test_the_port_equals_the_golden(case):
     comparison = check_recording(Recording.load(FIXTURES / case)).comparison
     assert comparison.passed, str(comparison)
-    # The script has nine calls, of which one asks for contributions.
-    expected = (8, 1) if case in SCRIPTS else (10, 0)
+    expected = (9, 0) if case in SCRIPTS else (10, 0)
     assert (comparison.count("equal"), comparison.count("unchecked")) == expected
 
 

@@ -26,7 +26,12 @@ def test_a_small_golden_is_fresh(request, tmp_path, case):
     fresh = record(case, tmp_path, session_for(request, case))
     assert provenance(fresh) == provenance(golden), STALE
     assert list(fresh.calls) == list(golden.calls), STALE
-    comparison = compare([*fresh.stages, *fresh.inputs], [*golden.stages, *golden.inputs])
+    assert list(fresh.statements) == list(golden.statements), STALE
+    for new, old in zip(fresh.inputs, golden.inputs, strict=True):
+        assert {part: table.to_json() for part, table in new.parts.items()} == {
+            part: table.to_json() for part, table in old.parts.items()
+        }, STALE
+    comparison = compare(fresh.stages, golden.stages)
     assert comparison.passed, f"{STALE}\n{comparison}"
 
 

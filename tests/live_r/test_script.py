@@ -16,7 +16,7 @@ rm(list = ls(all.names = TRUE)); library(xgboost); old <- packageVersion("xgboos
 d <- read.csv("policies.csv", stringsAsFactors = TRUE, na.strings = c("NA", ""))  # read.csv
 write.csv2(d, "semicolons.csv", row.names = FALSE); d2 <- read.csv2("semicolons.csv")  # read.csv2
 tibble <- readr::read_csv("policies.csv", show_col_types = FALSE)  # read_csv
-head <- read.csv("policies.csv", nrows = 3)  # read.csv?
+read.csv("policies.csv", nrows = 3); data.table::fread("policies.csv")  # read.csv fread?
 x <- data.matrix(d[1:6]); spaced <- data.matrix(tibble[1:6])  # data.matrix data.matrix
 d$band <- factor(d$band, c("low", "Mid", "high"), ordered = TRUE)
 dense <- model.matrix(cost ~ . - 1, d)  # model.matrix
@@ -35,7 +35,7 @@ b <- xgb.train(p, xgb.DMatrix(x, label = d$cost)[some, ], 6)  # xgb.DMatrix xgb.
 for (k in 2:3) {
   predict(b, x, iterationrange = c(1, k), outputmargin = TRUE)  # predict predict
 }
-predict(b, x, missing = 0); predict(b, x, predleaf = TRUE)  # predict predict?
+predict(b, x, missing = 0); predict(b, x, predleaf = TRUE)  # predict predict
 xgb.save(b, "b.json"); predict(xgb.load("b.json"), x)  # predict
 saveRDS(b, "b.rds"); predict(readRDS("b.rds"), x)  # predict
 classes <- factor(d$band, ordered = FALSE); codes <- as.integer(classes) - 1
@@ -45,12 +45,12 @@ predict(m, x); xgb.importance(model = m)  # predict xgb.importance
 whole <- xgb.DMatrix(data.matrix(d[1:4]), label = d$cost)  # data.matrix xgb.DMatrix
 xgb.train(list(), whole, 2)  # xgb.train
 own <- function(margin, data) list(grad = margin, hess = margin * 0 + 1)
-predict(xgb.train(list(), all, 2, list(), own), all)  # xgb.train? predict
+predict(xgb.train(list(), all, 2, list(), own), all)  # xgb.train predict
 scores <- function(model) {
   predict(model, x)  # predict
 }
 o <- scores(b)
-try(xgb.train(list(), "not a matrix", 1)); again <- data.matrix(d[1:2])  # data.matrix
+try(xgb.train(list(), "not a matrix", 1)); again <- data.matrix(d[1:2])  # xgb.train? data.matrix
 quit(save = "no"); stop("not reached")
 """
 
@@ -87,7 +87,11 @@ def test_the_seed_serves_a_script_that_sets_none(tmp_path):
         ("x <- 1\nlog('a')", RError, "model.R, line 2: non-numeric argument"),
         ("x <- (1\n)) ", RError, "model.R: .*unexpected"),
         ("quit(status = 3)", RError, "quit with status 3"),
-        ("library(notapackage)", MissingComponentError, "needs the R package notapackage"),
+        (
+            "library(notapackage); absent()",
+            MissingComponentError,
+            "needs the R package notapackage",
+        ),
         ("tools::pskill(Sys.getpid(), tools::SIGKILL)", RError, "ended unexpectedly"),
     ],
 )

@@ -67,6 +67,7 @@ def test_a_change_to_any_column_of_any_stage_is_seen():
         for stage in stages
         for part, table in stage.parts.items()
         for name in table
+        if len(table)
     ]
     assert len(columns) > 50
     for stage, part, name in columns:

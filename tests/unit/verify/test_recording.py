@@ -51,7 +51,7 @@ def test_the_same_stages_give_the_same_bytes(folder):
         lambda folder: (folder / "stages.npz").write_bytes(b"PK"),
         lambda folder: edit(folder / "manifest.json", b'"seed": 1', b'"seed": 2'),
         lambda folder: edit(folder / "manifest.json", b"}", b""),
-        lambda folder: edit(folder / "manifest.json", b'"format_version": 1', b'"x": 1'),
+        lambda folder: edit(folder / "manifest.json", b'"format_version": 2', b'"x": 1'),
     ],
 )
 def test_damage_is_reported_as_that(folder, damage):
@@ -61,8 +61,8 @@ def test_damage_is_reported_as_that(folder, damage):
 
 
 def test_a_newer_format_is_refused(folder):
-    edit(folder / "manifest.json", b'"format_version": 1', b'"format_version": 2')
-    with pytest.raises(InputError, match="format version 2; upgrade"):
+    edit(folder / "manifest.json", b'"format_version": 2', b'"format_version": 3')
+    with pytest.raises(InputError, match="format version 3; upgrade"):
         Recording.load(folder)
 
 

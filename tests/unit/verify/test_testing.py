@@ -32,7 +32,7 @@ def estimator(run):
 @pytest.mark.parametrize(
     ("stage", "value"),
     [
-        ("table", lambda run: run.prepared.table.astype({"region": "category", "claims": int})),
+        ("table", lambda run: run.prepared.table.astype({"region": object})),
         ("matrix", lambda run: run.prepared.data),
         ("matrix", lambda run: run.prepared.data.to_xgboost()),
         ("matrix", lambda run: sparse.csc_matrix(run.prepared.data.matrix)),

@@ -53,6 +53,11 @@ def some_of(rng, choices, share):
     return {k: v[rng.integers(len(v))] for k, v in choices.items() if rng.random() < share}
 
 
+def whole_weights(rng, n):
+    """Some are 0, but not all."""
+    return np.append(rng.integers(3, size=n - 1), 1)
+
+
 def generated_training(seed, r_xgboost):
     """Parameters that the core trains for the release, and rows to train on."""
     rng = np.random.default_rng(seed)
@@ -75,13 +80,13 @@ def generated_training(seed, r_xgboost):
         None,
         None,
         rng.uniform(0.1, 3, n_rows),
-        np.append(rng.integers(3, size=n_rows - 1), 1),
+        whole_weights(rng, n_rows),
     ]
     return params, pyport.xgb_dmatrix(
         matrix,
         LABELS[objective](signal(rng, matrix)),
         weight=weights[rng.integers(len(weights))],
-        feature_weights=rng.integers(4, size=n_columns) if rng.random() < 0.1 else None,
+        feature_weights=whole_weights(rng, n_columns) if rng.random() < 0.1 else None,
     )
 
 

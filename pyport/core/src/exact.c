@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "exact.h"
+#include "pages.h"
 
-/* Allocates on first use. One more item than asked for lets a loop write past those it keeps. */
+/* Allocates on first use. The item to spare keeps a count of 0 from looking like failure. */
 #define ENSURE(pointer, count) \
-    ((pointer) || ((pointer) = calloc((size_t)(count) + 1, sizeof *(pointer))))
+    ((pointer) || ((pointer) = allocate_large(((size_t)(count) + 1) * sizeof *(pointer))))
 
 static void forget_levels(Exact *x) {
     while (x->n_levels > 0) free(x->levels[--x->n_levels].items);
@@ -18,10 +19,9 @@ EXPORT void close_exact(Exact *x) {
     free_sorted_table(&x->table);
     for (int i = 0; i < MAX_WAITING; i++) free(x->slots[i].bins), free(x->slots[i].lists);
     for (int i = 0; i < MAX_THREADS; i++) free(x->spare[i].bins), free(x->spare[i].entries);
-    void *held[] = {x->draft.nodes, x->tree_columns.items, x->tree_lists.items, x->levels,
-                    x->rows,        x->unsampled,          x->places,           x->candidates,
-                    x->permitted,   x->goes_left,          x->allowed,          x->ticks,
-                    x->bounds,      x->listed,             x};
+    void *held[] = {x->draft.nodes, x->tree_columns.items, x->tree_lists.items, x->levels, x->rows,
+                    x->sampled, x->moved, x->places, x->candidates, x->permitted, x->is_sampled,
+                    x->spare_gradients, x->allowed, x->ticks, x->bounds, x->listed, x};
     for (size_t i = 0; i < sizeof held / sizeof *held; i++) free(held[i]);
 }
 
@@ -35,8 +35,9 @@ EXPORT Exact *open_exact(const Matrix *matrix, const Growth *growth, int32_t mos
     x->n_threads = n_threads;
     int64_t n = matrix->n_rows, p = matrix->n_columns;
     if (!sort_table(&x->table, matrix, most_bins, threads_for(x, matrix->starts[n])) &&
-        ENSURE(x->rows, n) && ENSURE(x->unsampled, n) && ENSURE(x->places, n) &&
-        ENSURE(x->goes_left, n) && ENSURE(x->ticks, n / 32 + 2) &&
+        ENSURE(x->rows, n) && ENSURE(x->moved, n) && ENSURE(x->places, n) &&
+        ENSURE(x->sampled, n) && ENSURE(x->spare_gradients, n) && ENSURE(x->is_sampled, n) &&
+        (x->ticks = calloc(n / 32 + 2, sizeof *x->ticks)) &&
         ENSURE(x->tree_columns.items, p) && ENSURE(x->tree_lists.items, p) &&
         ENSURE(x->candidates, p) && ENSURE(x->permitted, p) && ENSURE(x->allowed, p) &&
         ENSURE(x->bounds, p) && ENSURE(x->listed, x->table.n_listed))
@@ -81,8 +82,8 @@ static Status choose_columns(Exact *x, const Branch *branch, Indices *columns) {
         for (int32_t j = x->table.n_rows; branch->node == 0 && j < x->table.n_columns; j++)
             x->allowed[j] = false;
         Indices permitted = {x->permitted, 0};
-        for (int32_t i = 0; i < columns->size; i++)
-            if (x->allowed[columns->items[i]]) permitted.items[permitted.size++] = columns->items[i];
+        for (const int32_t *j = columns->items; j < columns->items + columns->size; j++)
+            if (x->allowed[*j]) permitted.items[permitted.size++] = *j;
         *columns = permitted;
     }
     return DONE;
@@ -91,7 +92,7 @@ static Status choose_columns(Exact *x, const Branch *branch, Indices *columns) {
 /* R weighs and scores a node within its parent's limits, and only its children within its own. */
 static float weigh(Exact *x, Branch *branch, Limits parent_limits) {
     Node *node = &x->draft.nodes[branch->node];
-    branch->total = sum_rows(x, branch->rows);
+    branch->total = sum_gradients(branch);
     branch->score = node_score(x->growth, parent_limits, branch->total);
     node->weight = node_weight(x->growth, parent_limits, branch->total);
     node->value = node->weight * x->growth->eta;
@@ -148,19 +149,22 @@ static Status grow_branch(Exact *x, Branch branch, int slot) {
 }
 
 static void draw_rows(Exact *x, Branch *root) {
-    sample_rows(x->engine, x->growth->subsample, x->gradients, x->table.n_rows, x->goes_left);
-    int32_t n_sampled = 0;
-    for (int32_t row = 0; row < x->table.n_rows; row++) {
-        x->rows[n_sampled] = x->unsampled[row - n_sampled] = row;
-        n_sampled += x->goes_left[row];
+    int32_t n = x->table.n_rows, n_sampled = 0;
+    sample_rows(x->engine, x->growth->subsample, x->gradients, n, x->is_sampled);
+    for (int32_t row = 0; row < n; row++) n_sampled += x->is_sampled[row];
+    for (int32_t row = 0, before = 0; row < n; row++) {
+        int32_t kept = x->is_sampled[row], otherwise = n_sampled + (row - before);
+        int32_t to = x->moved[row] = otherwise + ((before - otherwise) & -kept);
+        x->rows[to] = row;
+        x->sampled[to] = x->gradients[row];
+        before += kept;
     }
     root->rows = (Indices){x->rows, x->n_sampled = n_sampled};
-    root->unsampled = (Indices){x->unsampled, x->table.n_rows - n_sampled};
+    root->unsampled = (Indices){x->rows + n_sampled, n - n_sampled};
+    root->gradients = x->sampled;
     Sums magnitude = {0, 0};
-    for (int32_t i = 0; i < n_sampled; i++) {
-        Gradient gradient = x->gradients[x->rows[i]];
-        magnitude = add_gradient(magnitude, (Gradient){fabsf(gradient.g), gradient.h});
-    }
+    for (const Gradient *one = x->sampled; one < x->sampled + n_sampled; one++)
+        magnitude = add_gradient(magnitude, (Gradient){fabsf(one->g), one->h});
     x->magnitude = magnitude;
 }
 
@@ -185,9 +189,10 @@ EXPORT Status grow_exact(Exact *x, const Gradient *gradients, Engine *engine, in
     x->engine = engine;
     x->leaves = leaves;
     x->n_threads = n_threads < MAX_THREADS ? n_threads : MAX_THREADS;
-    for (int32_t i = 0; i < x->n_threads; i++)
-        if (!ENSURE(x->spare[i].bins, x->table.n_bins) || !ENSURE(x->spare[i].entries, x->table.n_rows))
-            return OUT_OF_MEMORY;
+    for (int32_t i = 0; i < x->n_threads; i++) {
+        if (!ENSURE(x->spare[i].bins, x->table.n_bins)) return OUT_OF_MEMORY;
+        if (!ENSURE(x->spare[i].entries, x->table.n_rows)) return OUT_OF_MEMORY;
+    }
 
     Branch root = {.limits = NO_LIMITS};
     skip_words(engine, 1); /* the column sampler's seed, which R's generator ignores */

@@ -45,6 +45,7 @@ typedef struct { Entry *entries; int32_t size; } List;
 typedef struct {
     int32_t node, depth;
     Indices rows, unsampled; /* both ascend */
+    Gradient *gradients;     /* of `rows` */
     Sums total;
     Limits limits;
     float score;
@@ -72,13 +73,18 @@ typedef struct {
     int32_t n_threads, n_sampled, *leaves;
     Sums magnitude; /* of the sampled rows: the sums of |g| and of h */
     Tree draft;     /* numbered depth first */
+    /* The sampled rows and then the others, each node's together. A list's entries name positions
+     * here and not rows, so that a node reads a small part of `sampled`, their gradients. */
+    int32_t *rows;
+    Gradient *sampled;
     Indices tree_columns, tree_lists;
     Indices *levels; /* each level's columns, if they are sampled again there */
     int32_t n_levels;
 
     /* Room to work in. */
-    int32_t *rows, *unsampled, *places, *candidates, *permitted;
-    uint8_t *goes_left, *allowed;
+    int32_t *moved, *places, *candidates, *permitted;
+    Gradient *spare_gradients;
+    uint8_t *is_sampled, *allowed;
     uint64_t *ticks;
     double *bounds;
     Entry *listed;
@@ -99,7 +105,7 @@ void free_sorted_table(SortedTable *table);
 void find_places(const Column *column, Indices rows, int32_t *places);
 
 /* exact_rows.c */
-Sums sum_rows(const Exact *x, Indices rows);
+Sums sum_gradients(const Branch *branch);
 void part_rows(Exact *x, const Branch *parent, ExactSplit split, Branch *left, Branch *right);
 void start_lists(Exact *x, Branch *root);
 void part_lists(Exact *x, const Branch *parent, Branch *left, Branch *right);

@@ -12,7 +12,10 @@ static inline Both both(double value) { return (Both){value, value}; }
 static inline Both where(BothMask mask, Both value) { return (Both)(mask & (BothMask)value); }
 static inline Both magnitude(Both value) { return where((BothMask){INT64_MAX, INT64_MAX}, value); }
 static inline double greater(double a, double b) { return a > b ? a : b; }
-static inline Both larger(Both a, Both b) { return (Both){greater(a[0], b[0]), greater(a[1], b[1])}; }
+
+static inline Both larger(Both a, Both b) {
+    return (Both){greater(a[0], b[0]), greater(a[1], b[1])};
+}
 
 /* A node's sums. Denominators are lowered by their slack, and one below `least` is no cut. */
 typedef struct { Both g, denominators, lambda, least, alpha; } Whole;
@@ -108,7 +111,7 @@ static void bound_listed(void *context, int64_t index, int32_t thread) {
     int32_t j = job->x->candidates[index];
     const Column *column = &job->x->table.columns[j];
     Whole whole = job->whole;
-    job->x->bounds[j] = bound_list(&whole, job->branch->lists[column->list], job->x->gradients,
+    job->x->bounds[j] = bound_list(&whole, job->branch->lists[column->list], job->x->sampled,
                                    job->branch->bins[column->first_bin + 1], &job->records[thread]);
 }
 

@@ -4,9 +4,9 @@
 #include "exact.h"
 
 /* In row order, as R adds them. */
-Sums sum_rows(const Exact *x, Indices rows) {
+Sums sum_gradients(const Branch *branch) {
     Sums sum = {0, 0};
-    for (int32_t i = 0; i < rows.size; i++) sum = add_gradient(sum, x->gradients[rows.items[i]]);
+    for (int32_t i = 0; i < branch->rows.size; i++) sum = add_gradient(sum, branch->gradients[i]);
     return sum;
 }
 
@@ -20,55 +20,70 @@ static int32_t count_below(const Column *column, float threshold) {
     return low;
 }
 
-/* The loops that part rows or entries write to both sides and advance one, which needs no branch.
- * They first read a word's worth of sides, since on many processors a load waits for the address
- * of every store before it. */
-enum { WORD = 64 };
-
-static inline int64_t batch_end(int64_t first, int64_t n) { return n - first < WORD ? n : first + WORD; }
-
-/* Returns how many entries went to `left`, which may be `entries` itself. */
-static int32_t part_entries(const Entry *entries, int64_t n, const uint8_t *goes_left, Entry *left,
-                            Entry *right) {
-    int64_t n_left = 0;
-    for (int64_t first = 0; first < n; first += WORD) {
-        uint64_t sides = 0;
-        int64_t end = batch_end(first, n);
-        for (int64_t i = end - 1; i >= first; i--) sides = 2 * sides + goes_left[entries[i].row];
-        for (int64_t i = first; i < end; i++, sides >>= 1) {
-            Entry entry = entries[i];
-            left[n_left] = entry;
-            right[i - n_left] = entry;
-            n_left += sides & 1;
-        }
-    }
-    return (int32_t)n_left;
-}
-
-static void route(Exact *x, Indices rows, ExactSplit split, Indices *left, Indices *right) {
+/* Moves the rows that go left before the others, with their gradients if there are any. Each
+ * row's new position, counted from `origin`, is left in `moved`. Returns how many went left. */
+static int32_t route(Exact *x, Indices rows, Gradient *gradients, ExactSplit split,
+                     int32_t origin) {
     const Column *column = &x->table.columns[split.column];
-    int32_t *places = x->places, n_left = 0;
-    find_places(column, rows, places);
+    int32_t *moved = x->moved + origin, n_left = 0;
+    find_places(column, rows, moved);
     /* Unsigned, ABSENT is the highest place; one more, and it is the lowest. */
     uint32_t shift = split.default_left, limit = count_below(column, split.threshold) + shift;
-    for (int64_t first = 0; first < rows.size; first += WORD) {
-        uint64_t sides = 0;
-        int64_t end = batch_end(first, rows.size);
-        for (int64_t i = end - 1; i >= first; i--)
-            sides = 2 * sides + ((uint32_t)places[i] + shift < limit);
-        for (int64_t i = first; i < end; i++, sides >>= 1) {
-            rows.items[n_left] = places[i - n_left] = rows.items[i];
-            n_left += sides & 1;
-        }
+    for (int32_t i = 0; i < rows.size; i++) n_left += moved[i] = (uint32_t)moved[i] + shift < limit;
+
+    int32_t *parted = x->places;
+    Gradient *parted_gradients = x->spare_gradients;
+    for (int32_t i = 0, left = 0; i < rows.size; i++) {
+        int32_t is_left = moved[i], right = n_left + (i - left);
+        int32_t to = right + ((left - right) & -is_left); /* with no branch to mispredict */
+        left += is_left;
+        moved[i] = origin + to;
+        parted[to] = rows.items[i];
+        if (gradients) parted_gradients[to] = gradients[i];
     }
-    int32_t n_right = rows.size - n_left;
-    *left = (Indices){rows.items, n_left};
-    *right = (Indices){memcpy(rows.items + n_left, places, n_right * sizeof *places), n_right};
+    memcpy(rows.items, parted, rows.size * sizeof *parted);
+    if (gradients) memcpy(gradients, parted_gradients, rows.size * sizeof *gradients);
+    return n_left;
+}
+
+static void cut_in_two(Indices whole, int32_t n_left, Indices *left, Indices *right) {
+    *left = (Indices){whole.items, n_left};
+    *right = (Indices){whole.items + n_left, whole.size - n_left};
 }
 
 void part_rows(Exact *x, const Branch *parent, ExactSplit split, Branch *left, Branch *right) {
-    route(x, parent->rows, split, &left->rows, &right->rows);
-    route(x, parent->unsampled, split, &left->unsampled, &right->unsampled);
+    Indices rows = parent->unsampled;
+    int32_t n_left = route(x, rows, NULL, split, x->n_sampled);
+    cut_in_two(rows, n_left, &left->unsampled, &right->unsampled);
+    rows = parent->rows;
+    n_left = route(x, rows, parent->gradients, split, (int32_t)(rows.items - x->rows));
+    cut_in_two(rows, n_left, &left->rows, &right->rows);
+    left->gradients = parent->gradients;
+    right->gradients = parent->gradients + n_left;
+}
+
+static inline bool put(Entry entry, int32_t boundary, Entry *left, Entry *right) {
+    *left = *right = entry;
+    return entry.row < boundary;
+}
+
+/* Gives entries their rows' new positions, and parts them at `boundary`. Returns how many went to
+ * `left`, which may be `entries` itself. In two passes, many reads of `moved` overlap. */
+static int32_t part_entries(const Entry *entries, int64_t n, const int32_t *moved, int32_t boundary,
+                            Entry *left, Entry *right) {
+    for (int64_t i = 0; i < n; i++)
+        right[i] = (Entry){.row = moved[entries[i].row], .value = entries[i].value};
+    /* Each entry is written to both sides, and one side advances, which needs no branch. Several
+     * are read at once, since on many processors a load waits for the stores before it. */
+    enum { AT_ONCE = 8 };
+    int64_t n_left = 0, i = 0;
+    for (Entry batch[AT_ONCE]; i + AT_ONCE <= n; i += AT_ONCE) {
+        memcpy(batch, right + i, sizeof batch);
+        for (int k = 0; k < AT_ONCE; k++)
+            n_left += put(batch[k], boundary, left + n_left, right + i + k - n_left);
+    }
+    for (; i < n; i++) n_left += put(right[i], boundary, left + n_left, right + i - n_left);
+    return (int32_t)n_left;
 }
 
 typedef struct {
@@ -79,13 +94,19 @@ typedef struct {
 
 static void start_list(void *context, int64_t index, int32_t thread) {
     const Handover *job = context;
-    const Column *column = &job->x->table.columns[job->x->tree_lists.items[index]];
+    const Exact *x = job->x;
+    const Column *column = &x->table.columns[x->tree_lists.items[index]];
     List *list = &job->left->lists[column->list];
-    list->size = part_entries(column->sorted, column->size, job->x->goes_left, list->entries,
-                              job->x->spare[thread].entries);
+    if (x->n_sampled == x->table.n_rows) {
+        memcpy(list->entries, column->sorted, column->size * sizeof(Entry));
+        list->size = column->size;
+    } else {
+        list->size = part_entries(column->sorted, column->size, x->moved, x->n_sampled,
+                                  list->entries, x->spare[thread].entries);
+    }
 }
 
-/* The root's lists hold the rows that `goes_left` marks as sampled. */
+/* The root's lists hold the rows that `moved` puts among the sampled. */
 void start_lists(Exact *x, Branch *root) {
     Entry *next = x->listed;
     for (int32_t i = 0; i < x->tree_lists.size; i++) {
@@ -102,22 +123,17 @@ static void part_list(void *context, int64_t index, int32_t thread) {
     int32_t number = job->x->table.columns[job->x->tree_lists.items[index]].list;
     List list = job->parent->lists[number];
     Entry *right = job->x->spare[thread].entries;
-    int32_t n_left = part_entries(list.entries, list.size, job->x->goes_left, list.entries, right);
+    int32_t boundary = (int32_t)(job->right->rows.items - job->x->rows);
+    int32_t n_left =
+        part_entries(list.entries, list.size, job->x->moved, boundary, list.entries, right);
     int32_t n_right = list.size - n_left;
     memcpy(list.entries + n_left, right, n_right * sizeof *right);
     job->left->lists[number] = (List){list.entries, n_left};
     job->right->lists[number] = (List){list.entries + n_left, n_right};
 }
 
-static void mark_rows(Indices rows, bool side, uint8_t *goes_left) {
-    for (int32_t i = 0; i < rows.size; i++) goes_left[rows.items[i]] = side;
-}
-
 /* One child's `lists` may be the parent's. */
 void part_lists(Exact *x, const Branch *parent, Branch *left, Branch *right) {
-    if (x->tree_lists.size == 0) return;
-    mark_rows(left->rows, true, x->goes_left);
-    mark_rows(right->rows, false, x->goes_left);
     Handover job = {x, parent, left, right};
     int32_t n_threads = threads_for(x, (int64_t)parent->rows.size * x->tree_lists.size);
     run_jobs(n_threads, x->tree_lists.size, part_list, &job);
@@ -158,7 +174,7 @@ static void count_part(void *context, int64_t part, int32_t thread) {
             __builtin_prefetch(table->row_bins + table->row_starts[rows[i + AHEAD] + 1]);
         }
         int64_t first = table->row_starts[rows[i]], size = table->row_starts[rows[i] + 1] - first;
-        count_row(table->row_bins + first, size, job->x->gradients[rows[i]], bins);
+        count_row(table->row_bins + first, size, job->branch->gradients[i], bins);
     }
 }
 
@@ -169,7 +185,8 @@ void count_bins(Exact *x, Branch *branch) {
     run_jobs(job.n_parts, job.n_parts, count_part, &job);
     Sums *bins = branch->bins;
     for (int32_t part = 1; part < job.n_parts; part++)
-        for (int32_t b = 0; b < table->n_bins; b++) bins[b] = add_sums(bins[b], x->spare[part].bins[b]);
+        for (int32_t b = 0; b < table->n_bins; b++)
+            bins[b] = add_sums(bins[b], x->spare[part].bins[b]);
     for (int32_t i = 0; i < x->tree_columns.size; i++) {
         const Column *column = &table->columns[x->tree_columns.items[i]];
         Sums rest = branch->total;

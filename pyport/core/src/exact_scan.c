@@ -48,6 +48,7 @@ static inline float gain_of(const Growth *p, const Branch *branch, int32_t colum
 static inline void scan(const Exact *x, const Branch *branch, int32_t column, List list,
                         bool downward, ExactSplit *found) {
     const Growth p = *x->growth;
+    const Gradient *gradients = x->table.columns[column].list == ABSENT ? x->gradients : x->sampled;
     ExactSplit best = *found;
     Sums seen = {0, 0};
     float last = NAN;
@@ -60,7 +61,7 @@ static inline void scan(const Exact *x, const Branch *branch, int32_t column, Li
                 best = (ExactSplit){gain, middle == entry.value ? last : middle, column, downward};
             }
         }
-        seen = add_gradient(seen, x->gradients[entry.row]);
+        seen = add_gradient(seen, gradients[entry.row]);
         last = entry.value;
     }
     float gain = gain_of(&p, branch, column, seen, downward);

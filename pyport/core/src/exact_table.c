@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "exact.h"
+#include "pages.h"
 
 /* A column that fewer than one row in so many has is rare, and lists its rows. */
 enum { RARITY = 8 };
@@ -20,8 +21,8 @@ static Status transpose(SortedTable *table, const Matrix *matrix) {
         columns[matrix->columns[i]].size += !isnan(matrix->values[i]);
     for (Column *column = columns; column < columns + table->n_columns; column++)
         n_positions += is_rare(table, column) ? 2 * column->size : table->n_rows;
-    Entry *entries = table->entries = malloc((n_stored + 1) * sizeof *entries);
-    int32_t *positions = table->positions = malloc((n_positions + 1) * sizeof *positions);
+    Entry *entries = table->entries = allocate_large((n_stored + 1) * sizeof *entries);
+    int32_t *positions = table->positions = allocate_large((n_positions + 1) * sizeof *positions);
     if (!entries || !positions) return OUT_OF_MEMORY;
 
     for (Column *column = columns; column < columns + table->n_columns; column++) {
@@ -129,7 +130,7 @@ static Status make_bins(SortedTable *table, const Matrix *matrix, int32_t most_b
             bool counts_missing = column->fullest_bin < column->first_bin + column->n_bins;
             if (counts_missing && column->size < table->n_rows) gappy.items[gappy.size++] = j;
         }
-        table->row_bins = malloc((n_counted + 1) * sizeof *table->row_bins);
+        table->row_bins = allocate_large((n_counted + 1) * sizeof *table->row_bins);
         if (table->row_bins) list_row_bins(table, matrix, gappy);
     }
     free(gappy.items);

@@ -54,7 +54,8 @@ void allow_columns(const Growth *growth, const Tree *tree, int32_t node, uint8_t
 static inline float value_at(const Matrix *matrix, int64_t row, int32_t column) {
     if (!matrix->starts) return matrix->values[row * matrix->n_columns + column];
     int64_t start = matrix->starts[row], size = matrix->starts[row + 1] - start;
-    int64_t at = size == matrix->n_columns ? column : find_index(matrix->columns + start, size, column);
+    int64_t at =
+        size == matrix->n_columns ? column : find_index(matrix->columns + start, size, column);
     return at < 0 ? NAN : matrix->values[start + at];
 }
 

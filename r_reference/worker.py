@@ -1,9 +1,13 @@
 """Evaluate R code for pyport through rpy2, in a process of its own.
 
 rpy2 cannot load conda's R into a process where pandas or xgboost has loaded the system's C++
-library, so this script runs on the R environment's Python and imports nothing of pyport.
+library, so this script runs on the R environment's Python and imports nothing of pyport. Beside
+the oldest R, that is Python 3.9.
 """
 
+from __future__ import annotations
+
+import inspect
 import os
 import queue
 import shutil
@@ -13,6 +17,7 @@ import threading
 from typing import IO, Any
 
 import rpy2.rinterface as ri
+from rpy2.rinterface_lib import openrlib
 
 from r_reference import wire
 
@@ -56,7 +61,7 @@ def strings(value: Any) -> list[str | None]:
     # R holds whatever bytes a file had. Those that are not UTF-8 are spelt out, as in "<e9>".
     valid = ri.baseenv["iconv"](ri.baseenv["enc2utf8"](value), "UTF-8", "UTF-8", sub="byte")
     missing = ri.baseenv["is.na"](value)
-    return [None if na else s for s, na in zip(valid, missing, strict=True)]
+    return [None if missing[i] else text for i, text in enumerate(valid)]
 
 
 def from_r(value: Any, blocks: list[bytes]) -> dict[str, Any] | None:
@@ -79,7 +84,7 @@ def from_r(value: Any, blocks: list[bytes]) -> dict[str, Any] | None:
     return {"type": kind, "block": len(blocks) - 1}
 
 
-def listen(requests: IO[bytes], waiting: "queue.SimpleQueue[Any]", folder: str) -> None:
+def listen(requests: IO[bytes], waiting: queue.SimpleQueue[Any], folder: str) -> None:
     """Pass requests on. Once pyport has gone, end all that R started, however busy R is."""
     try:
         while True:
@@ -95,6 +100,14 @@ def listen(requests: IO[bytes], waiting: "queue.SimpleQueue[Any]", folder: str) 
             subprocess.run(["sh", "-c", tidy, "sh", group, folder], start_new_session=True)
 
 
+def start_r() -> None:
+    if "interactive" in inspect.signature(ri.initr).parameters:
+        ri.initr(interactive=False)
+    else:  # the rpy2 that conda-forge has for R 4.0 and earlier
+        ri.initr()
+        openrlib.rlib.R_Interactive = False
+
+
 def main() -> None:
     # R and its children print to stdout and may read stdin, so the messages move off both.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -102,7 +115,7 @@ def main() -> None:
     os.dup2(2, 1)
     waiting: queue.SimpleQueue[Any] = queue.SimpleQueue()
     threading.Thread(target=listen, args=(requests, waiting, sys.argv[1]), daemon=True).start()
-    ri.initr(interactive=False)
+    start_r()
     evaluate = ri.baseenv["eval"](ri.parse(EVALUATE), ri.baseenv)
     while True:
         request, blocks = waiting.get()

@@ -1,5 +1,6 @@
 """A booster in training on pyport's own core, which needs no xgboost."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -31,6 +32,8 @@ class CoreLearner(Learner):
         """The setting that the core does not match for the task's release, if there is one."""
         parameters, release = task.parameters, task.r.release
         booster = parameters.choice("booster", ("gbtree", "dart", "gblinear"))
+        if refused := [setting for setting in _settings(task) if setting in release.refuses]:
+            return refused[0]
         if not has_objective(parameters.objective, release):
             return f"objective {parameters.objective}"
         for metric in parameters.metrics:
@@ -84,6 +87,16 @@ class CoreLearner(Learner):
 
     def booster(self) -> Ensemble:
         return replace(self._untrained, learned=self._booster.learned())
+
+
+def _settings(task: Task) -> Iterator[str]:
+    """What a task asks for, as `Release.refuses` would name it."""
+    for name, value in task.parameters.text.items():
+        yield from (name, f"{name} {value}")
+    if task.train.feature_weights is not None:
+        yield "feature_weights"
+    if task.objective and task.parameters.num_class > 1:
+        yield "a custom objective for classes"
 
 
 def _new_loss(task: Task) -> Loss:

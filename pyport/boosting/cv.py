@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pyport.boosting.dataset import Dataset, Floats
+from pyport.boosting.dataset import Dataset, Floats, single_precision
 from pyport.boosting.folds import Rows, checked_folds, choose_strata, draw_folds, warn_if_unbalanced
 from pyport.boosting.learner import Metric, Objective, Task
 from pyport.boosting.model import Model
 from pyport.boosting.parameters import Params, check_parameters, check_schedule, is_classification
 from pyport.boosting.rounds import Progress, Rounds, Stopping, run_together
-from pyport.errors import InputError
+from pyport.errors import InputError, NotPortedError
 from pyport.rbase import summaries
 from pyport.rbase.collation import Collation
 from pyport.rbase.random import RandomStream
@@ -71,6 +71,7 @@ class CvCall:
         objective: Objective | None = None,
         custom_metric: Metric | None = None,
         reset_parameters: Mapping[str, Sequence[Any]] | None = None,
+        label: ArrayLike | None = None,
     ) -> None:
         self._release, self._maximize = r.release, stopping.maximize
         self._data = data = data.for_training(r.release)
@@ -81,9 +82,11 @@ class CvCall:
         elif nfold is None:
             raise InputError("give nfold, or the folds themselves")
         else:
-            named = parameters.text.get("objective")
-            strata = choose_strata(r.release, stratified, named, data.required_label)
-            self._folds = draw_folds(data.required_label, nfold, strata, rng, r.collation)
+            by = data.required_label if label is None else _given_label(label, data)
+            strata = choose_strata(r.release, stratified, params.get("objective"), by)
+            if label is None and not r.release.stratifies_dmatrix:
+                strata = "none"
+            self._folds = draw_folds(by, nfold, strata, rng, r.collation)
             if strata == "classes" and is_classification(parameters.objective):
                 warn_if_unbalanced(self._folds, data)
         tasks = []
@@ -102,6 +105,10 @@ class CvCall:
                 raise InputError("R's stratified draw put every row in one fold; use fewer strata")
             # Unsorted, as in R: row sampling goes by position.
             return [np.concatenate(folds[:k] + folds[k + 1 :]) for k in range(len(folds))]
+        if "train_folds" in self._release.refuses:
+            raise NotPortedError(
+                f"xgb.cv has no train_folds in R xgboost {self._release.name}; use a later release"
+            )
         if len(supplied) != len(folds):
             raise InputError(f"{len(supplied)} train_folds for {len(folds)} folds")
         return checked_folds(supplied, len(self._data))
@@ -137,6 +144,14 @@ class CvCall:
         return predictions
 
 
+def _given_label(label: ArrayLike, data: Dataset) -> Floats:
+    """`xgb.cv`'s own argument, which a DMatrix has not yet rounded to single precision."""
+    rounded = single_precision(label, "label")
+    if not np.array_equal(rounded, data.required_label):
+        raise InputError("label is not the data's own; give xgb_cv and xgb_dmatrix the same one")
+    return np.asarray(label, dtype=np.float64)
+
+
 def _fold_spread(scores: Floats, release: Release) -> Floats:
     """The log's `std`, over the last axis."""
     if release.fold_spread == "sample":
@@ -167,12 +182,14 @@ def xgb_cv(
     progress: Progress | None = None,
     early_stopping_metric: str | None = None,
     reset_parameters: Mapping[str, Sequence[Any]] | None = None,
+    label: ArrayLike | None = None,
 ) -> CrossValidation:
     """R's `xgb.cv`: its folds, its sampling and its log, leaving `rng` where R leaves its stream.
 
     The arguments are R's. `folds` and `train_folds` hold 0-based positions, and `stratified=None`
     is the release's default. The release, and the `collation` that orders the strata, are those of
-    the `RSetup` from which `rng` came, unless they are given.
+    the `RSetup` from which `rng` came, unless they are given. Where the script gives `xgb.cv` a
+    matrix and its `label`, pass that too: R draws the folds from it, and 0.90 stratifies only then.
     """
     call = CvCall(
         params,
@@ -189,6 +206,7 @@ def xgb_cv(
         objective=objective,
         custom_metric=custom_metric,
         reset_parameters=reset_parameters,
+        label=label,
     )
     run_together([call.rounds], progress)
     return call.result(prediction=prediction)

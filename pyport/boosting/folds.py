@@ -25,10 +25,16 @@ MAX_FOLDS = 1000
 def choose_strata(
     release: Release, stratified: bool | None, objective: str | None, label: Floats
 ) -> Strata:
-    """How `xgb.cv` groups the labels, given the objective that the script names, if any."""
+    """How `xgb.cv` groups the labels, given the objective as the script spells it, if at all."""
     if stratified is False or (objective is None and not release.stratifies_always):
         return "none"
-    if len(np.unique(label)) <= 5 if objective is None else is_classification(objective):
+    if objective is None:
+        has_classes = len(np.unique(label)) <= 5
+    elif release.numeric_strata is None:
+        has_classes = is_classification(objective)
+    else:
+        has_classes = objective not in release.numeric_strata
+    if has_classes:
         return "classes"
     return "quantiles" if stratified or release.stratifies_always else "none"
 
@@ -51,8 +57,10 @@ def draw_folds(
     # the shuffle. Its "stratified" folds are therefore not stratified.
     stratum, names = _stratify(label[shuffled], nfold, strata)
     assigned = np.empty(n_rows, dtype=np.int64)
+    ends = np.bincount(stratum, minlength=len(names)).cumsum()
+    by_name = dict(zip(names, np.split(stratum.argsort(kind="stable"), ends[:-1]), strict=True))
     for name in sort_text(names, collation):
-        members = np.flatnonzero(stratum == names.index(name))
+        members = by_name[name]
         rounds, left_over = divmod(len(members), nfold)
         dealt = np.concatenate(
             [np.tile(np.arange(nfold), rounds), rng.sample(range(nfold), left_over)]

@@ -5,8 +5,10 @@ import pandas as pd
 
 from pyport.boosting.ckmeans import ckmeans
 from pyport.boosting.model import Model
+from pyport.boosting.trees import as_dumped
 from pyport.errors import InputError, ParityWarning, warn
 from pyport.rbase import summaries
+from pyport.rbase.numbers import parse_doubles
 from pyport.rbase.releases import DEFAULT_RELEASE, find_release
 from pyport.trees import Linear, Trees
 from pyport.trees.nodes import Positions
@@ -26,6 +28,12 @@ def xgb_importance(model: Model) -> pd.DataFrame:
         raise InputError(
             "this model has no importance, since its release stored no gains for vector leaves"
         )
+    table = _sums_of_dump(model) if model.release.importance_from_dump else _sums(learned)
+    table /= [summaries.total(table[name].to_numpy()) for name in table]
+    return _named(table, model).sort_values("Gain", ascending=False, kind="stable")
+
+
+def _sums(learned: Trees) -> pd.DataFrame:
     splits = _splits_as_walked(learned)
     features, places, counts = np.unique(
         learned.feature[splits], return_inverse=True, return_counts=True
@@ -34,9 +42,21 @@ def xgb_importance(model: Model) -> pd.DataFrame:
     np.add.at(totals["Gain"], places, learned.gain[splits])
     np.add.at(totals["Cover"], places, learned.cover[splits])
     totals["Frequency"] = counts.astype(np.float32)
-    table = pd.DataFrame(totals, features.astype(np.int64), dtype=np.float64)
-    table /= [summaries.total(table[name].to_numpy()) for name in table]
-    return _named(table, model).sort_values("Gain", ascending=False, kind="stable")
+    return pd.DataFrame(totals, features.astype(np.int64), dtype=np.float64)
+
+
+def _sums_of_dump(model: Model) -> pd.DataFrame:
+    """R adds up its table of the trees, by name, with the features in the order it meets them."""
+    trees, names = model.ensemble.trees, np.array(model.feature_names, dtype=object)
+    splits = np.flatnonzero(trees.is_split)
+    places, _ = pd.factorize(names[trees.feature[splits]])
+    first = splits[np.unique(places, return_index=True)[1]]
+    totals = {
+        "Gain": np.bincount(places, as_dumped(trees.gain[splits])),
+        "Cover": np.bincount(places, as_dumped(trees.cover[splits])),
+        "Frequency": np.bincount(places),
+    }
+    return pd.DataFrame(totals, trees.feature[first].astype(np.int64), dtype=np.float64)
 
 
 def importance_clusters(
@@ -96,6 +116,8 @@ def _named(table: pd.DataFrame, model: Model) -> pd.DataFrame:
 
 def _weights(linear: Linear, model: Model) -> pd.DataFrame:
     weights = pd.DataFrame(linear.weights, dtype=np.float64)
+    if model.release.importance_from_dump:  # which has six digits of a weight
+        weights = weights.apply(lambda column: parse_doubles([f"{each:.6g}" for each in column]))
     tables = [
         pd.DataFrame({"Weight": column, "Class": number}).sort_values(
             "Weight", key=np.abs, ascending=False, kind="stable"

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyport.boosting.dataset import Dataset, Floats
 from pyport.boosting.lane import Lane
 from pyport.boosting.parameters import Parameters
+from pyport.core.links import LINKS
 from pyport.errors import InputError
 from pyport.rbase.setup import RSetup
 from pyport.trees import Ensemble
@@ -22,7 +23,7 @@ Objective = Callable[[Floats, Dataset], tuple[ArrayLike, ArrayLike]]
 """Margins (a column per class, if several) and their rows, to the gradient and the hessian."""
 
 Metric = Callable[[Floats, Dataset], tuple[str, float]]
-"""Margins and their rows, to the metric's name and value."""
+"""Margins and their rows, to the metric's name and value. Up to 1.1 it gets predictions."""
 
 Singles = NDArray[Any]
 """Of float32, which NumPy's type stubs lose in arithmetic with Python numbers."""
@@ -94,9 +95,16 @@ class Learner(ABC):
         scores = {}
         for name, data in self.task.evals.items():
             with self.lane.paused():
-                metric, value = self.task.metric(self.margins(data).astype(np.float64), data)
+                metric, value = self.task.metric(self._for_metric(data).astype(np.float64), data)
             scores[f"{name}-{metric}"] = float(value)
         return scores
+
+    def _for_metric(self, data: Dataset) -> Singles:
+        release, margins = self.task.r.release, self.margins(data)
+        if release.custom_metric_takes_margins:
+            return margins
+        link = LINKS[self.task.parameters.objective]
+        return link.response(margins, release.arithmetic.clamps_sigmoid)
 
     def custom_gradients(self, objective: Objective, margins: Singles) -> tuple[Singles, Singles]:
         with self.lane.paused():

@@ -337,7 +337,7 @@ def summation_of(model: Model) -> Summation:
 
 def response_of(model: Model, margins: Singles) -> Singles:
     """What `predict` makes of margins. Both are by row and output."""
-    values = LINKS[model.objective].response(margins, model.release.clamps_sigmoid)
+    values = LINKS[model.objective].response(margins, model.release.arithmetic.clamps_sigmoid)
     return values[:, None] if values.ndim == 1 else values
 
 

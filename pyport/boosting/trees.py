@@ -25,7 +25,7 @@ def xgb_model_dt_tree(model: Model, *, n_trees: int | None = None) -> pd.DataFra
     kept, leaf = ~trees.pruned, ~trees.is_split
     names = np.array([*model.feature_names, "Leaf"], dtype=object)
     split = np.full(len(leaf), np.nan)
-    split[~leaf] = _as_dumped(trees.value[~leaf])
+    split[~leaf] = as_dumped(trees.value[~leaf])
     missing = np.where(trees.missing_left, trees.left, trees.right)
     children = {"Yes": trees.left, "No": trees.right, "Missing": missing}
     return pd.DataFrame(
@@ -38,8 +38,8 @@ def xgb_model_dt_tree(model: Model, *, n_trees: int | None = None) -> pd.DataFra
                 name: pd.arrays.IntegerArray(numbers[kept].astype(np.int64), leaf[kept])
                 for name, numbers in children.items()
             },
-            model.release.gain_column: _as_dumped(np.where(leaf, trees.value, trees.gain)[kept]),
-            "Cover": _as_dumped(trees.cover[kept]),
+            model.release.gain_column: as_dumped(np.where(leaf, trees.value, trees.gain)[kept]),
+            "Cover": as_dumped(trees.cover[kept]),
             "Depth": trees.depth[kept] + 1,
         }
     )
@@ -55,7 +55,7 @@ def leaf_depths(model: Model) -> pd.DataFrame:
     return leaves[["Tree", "Node", "Depth", "Cover", "Weight"]].reset_index(drop=True)
 
 
-def _as_dumped(values: Singles) -> Floats:
+def as_dumped(values: Singles) -> Floats:
     """R reads the nine digits of xgboost's dump, so its numbers are not single precision."""
     distinct, places = np.unique(values.view(np.uint32), return_inverse=True)
     return parse_doubles([f"{value:.9g}" for value in distinct.view(np.float32).tolist()])[places]

@@ -12,7 +12,13 @@ import click
 
 from pyport.cli.encode_options import encode_options
 from pyport.cli.read_options import read_options
-from pyport.rbase.releases import DEFAULT_RELEASE, RELEASES
+from pyport.rbase.releases import DEFAULT_RELEASE, find_release
+
+
+def _check_release(_: click.Context, __: click.Parameter, name: str) -> str:
+    find_release(name)
+    return name
+
 
 data_argument = click.argument("data", type=click.Path(path_type=Path), required=False)
 out_folder_option = click.option(
@@ -24,10 +30,11 @@ out_folder_option = click.option(
 )
 r_xgboost_option = click.option(
     "--r-xgboost",
-    type=click.Choice([release.name for release in reversed(RELEASES)]),
+    metavar="RELEASE",
+    callback=_check_release,
     default=DEFAULT_RELEASE,
     show_default=True,
-    help="The version of R's xgboost package.",
+    help="The release of R's xgboost package, from 0.90 to 3.2, such as 1.5 or 1.7.11.",
 )
 unseen_option = click.option(
     "--unseen",

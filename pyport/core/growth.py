@@ -15,7 +15,7 @@ from pyport.core.random import Engine
 Scoring = Literal["single", "double", "from_weight"]
 """How a release rounds a node's score: from 1.7, from 1.3, and before."""
 
-Shuffle = Literal["gcc11", "gcc7", "llvm"]
+Shuffle = Literal["gcc11", "gcc7", "llvm", "gcc4"]
 """The C++ library whose shuffle samples the columns."""
 SHUFFLES = get_args(Shuffle)
 

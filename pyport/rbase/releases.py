@@ -1,12 +1,19 @@
 """All that differs between releases of R's xgboost package, a row for each."""
 
-import math
-from dataclasses import dataclass, replace
-from typing import Literal
+from __future__ import annotations
 
-from pyport.core.growth import Scoring, Shuffle
+import functools
+import itertools
+import math
+import re
+from dataclasses import dataclass, fields, replace
+from typing import TYPE_CHECKING, Any, Literal
+
 from pyport.errors import NotPortedError
 from pyport.rbase.arithmetic import Arithmetic
+
+if TYPE_CHECKING:  # the command line's help reads this table, and must load no NumPy
+    from pyport.core.growth import Scoring, Shuffle
 
 DEFAULT_RELEASE = "3.2"
 
@@ -19,20 +26,26 @@ class Release:
     since: tuple[int, ...]
     """The first version, as a model's file states it, that this row stands for."""
 
+    refuses: tuple[str, ...]
+    """Those of later releases' settings that it lacks, or has in a form that is not ported."""
     library_matches: bool
     """Whether Python's xgboost gives its numbers, for the settings that the core leaves out."""
     tree_method: Literal["exact", "hist"]
     """The default."""
-    scoring: Scoring = "single"
+    scoring: Scoring
     """How a node's score is rounded."""
-    shuffle: Shuffle = "gcc11"
-    """The C++ library of its builds for Linux and Windows."""
+    linux_shuffle: Shuffle
+    """The C++ library of its builds for Linux."""
+    windows_shuffle: Shuffle
+    """The C++ library of the R for Windows of its day."""
     samples_from_r: bool
     """Whether boosting itself advances R's random stream."""
     draws_seed: bool
     """Whether `xgb.train` draws a seed from R's stream, unless the parameters have one."""
     xgboost_takes_params: bool
     """Whether `xgboost()` is `xgb.train` watching its training rows, or the new interface."""
+    custom_metric_takes_margins: bool
+    """Whether a metric written in R gets margins, or predictions."""
 
     hist_splits: Literal["in_batches", "singly"] | None
     """How the hist method takes the nodes that wait to split, or `None` where it is not ported."""
@@ -49,18 +62,22 @@ class Release:
     """Whether `xgb.DMatrix` applies `missing` to a sparse matrix too."""
     predicts_dense_in_place: bool
     """Whether `predict` scores a dense matrix without making a DMatrix of it."""
-    sums_leaves_apart: tuple[str, ...] = ()
+    sums_leaves_apart: tuple[str, ...]
     """The boosters for which `predict` sums a row's leaves before it adds the start to them."""
-    clamps_sigmoid: bool = True
-    """Whether the logistic function stops falling at a margin of -88.7."""
 
     stratifies_always: bool
     """Whether `xgb.cv` stratifies by default whatever the objective, or only for classes."""
+    stratifies_dmatrix: bool
+    """Whether `xgb.cv` can stratify by the label of an `xgb.DMatrix`, or only by its `label`."""
+    numeric_strata: tuple[str, ...] | None
+    """The only objectives whose labels `xgb.cv` does not take for classes, if it goes by a list."""
     fold_spread: Literal["sample", "population"]
     """The standard deviation in the log of `xgb.cv`."""
     maximized: str
     """A pattern for the metrics that early stopping takes to be better when larger."""
 
+    importance_from_dump: bool
+    """Whether `xgb.importance` adds up the text of the dump, in place of xgboost's own sums."""
     gain_column: str
     """What `xgb.model.dt.tree` calls a split's gain."""
     baseline_column: str
@@ -71,76 +88,192 @@ class Release:
     """Whether the importance plot has one bar for features of one name, or their sum in each."""
 
 
-_1_7 = Release(
-    name="1.7",
+_FIRST = Release(
+    name="0.90",
     since=(),
+    refuses=(
+        *("booster dart", "interaction_constraints", "train_folds", "feature_weights"),
+        *("a custom objective for classes", "huber_slope"),
+    ),
     library_matches=False,
     tree_method="exact",
+    scoring="from_weight",
+    linux_shuffle="gcc7",
+    windows_shuffle="gcc4",
     samples_from_r=True,
     draws_seed=False,
-    hist_splits="in_batches",
+    xgboost_takes_params=True,
+    custom_metric_takes_margins=False,
+    hist_splits=None,
     hist_cache_size=0,
     idle_shuffle=False,
-    arithmetic=Arithmetic(),
-    xgboost_takes_params=True,
+    arithmetic=Arithmetic(
+        lacks=(
+            *("reg:squaredlogerror", "reg:pseudohubererror", "reg:absoluteerror", "survival:aft"),
+            *("rank:pairwise", "rank:ndcg", "rank:map", "ndcg", "map", "pre"),
+            *("rmsle", "mphe", "mape", "aft-nloglik", "interval-regression-accuracy"),
+        ),
+        early_forms=(
+            *("binary:logitraw", "reg:pseudohubererror", "survival:cox"),
+            *("logloss", "gamma-nloglik", "gamma-deviance"),
+        ),
+        clamps_sigmoid=False,
+        favours_positives=("reg:squaredlogerror", "reg:pseudohubererror"),
+        default_metrics=(
+            ("binary:logistic", "error"),
+            ("binary:logitraw", "auc"),
+            ("multi:softprob", "merror"),
+            ("multi:softmax", "merror"),
+        ),
+        default_metric_sees=("huber_slope", "aft_loss_distribution", "aft_loss_distribution_scale"),
+        metric_sums="single",
+        auc="pairs",
+        log_decimals=6,
+    ),
     integer_na=-(2.0**31),
     missing_in_sparse=False,
     predicts_dense_in_place=False,
+    sums_leaves_apart=("gbtree", "dart"),
     stratifies_always=True,
+    stratifies_dmatrix=False,
+    numeric_strata=("reg:squarederror",),
     fold_spread="population",
     maximized="_(auc|map|ndcg)",
+    importance_from_dump=True,
     gain_column="Quality",
     baseline_column="BIAS",
     swaps_interactions=True,
     merges_repeated_features=False,
 )
-_1_7_11 = replace(_1_7, name="1.7.11", since=(1, 7, 7), integer_na=math.nan)
-_3_2 = replace(
-    _1_7,
-    name="3.2",
-    since=(2, 1),
-    library_matches=True,
-    tree_method="hist",
-    samples_from_r=False,
-    draws_seed=True,
-    hist_cache_size=65_536,
-    idle_shuffle=True,
-    arithmetic=Arithmetic(
-        lacks=("reg:absoluteerror", "rank:pairwise", "rank:ndcg", "rank:map"),
-        favours_positives=("reg:gamma",),
-        start="mean",
-        class_start="centred_logs",
-        base_score_is_json=True,
-        clips_base_score=True,
-        default_metrics=(("reg:gamma", "gamma-deviance"),),
-        default_metric_sees=("huber_slope", "aft_loss_distribution"),
-        metric_sums="blocks",
-        auc="capped",
-        weights_groups=True,
-    ),
-    xgboost_takes_params=False,
-    integer_na=math.nan,
-    missing_in_sparse=True,
-    predicts_dense_in_place=True,
-    stratifies_always=False,
-    fold_spread="sample",
-    maximized="_(auc|aupr|map|ndcg|pre)",
-    gain_column="Gain",
-    baseline_column="(Intercept)",
-    swaps_interactions=False,
-    merges_repeated_features=True,
+
+# What each release changed in the one before it: fields of `Release` or of its `Arithmetic`, and
+# under "gains" the names that leave `refuses`, `lacks` and `early_forms`.
+_CHANGES: dict[str, dict[str, Any]] = {
+    "1.0": {
+        "gains": (
+            *("booster dart", "interaction_constraints", "train_folds"),
+            *("reg:squaredlogerror", "rmsle", "rank:pairwise", "rank:ndcg", "rank:map"),
+        ),
+        "windows_shuffle": "gcc7",
+        "stratifies_dmatrix": True,
+    },
+    "1.1": {"gains": ("a custom objective for classes", "ndcg", "map", "pre")},
+    "1.2": {
+        "gains": (
+            *("reg:pseudohubererror", "mphe"),
+            *("survival:aft", "aft-nloglik", "interval-regression-accuracy"),
+        ),
+        "custom_metric_takes_margins": True,
+    },
+    "1.3": {
+        "gains": ("mape", "binary:logitraw"),
+        "scoring": "double",
+        "default_metrics": (("binary:logitraw", "auc"),),
+        "sums_leaves_apart": ("dart",),
+        "numeric_strata": None,
+    },
+    "1.4": {
+        "gains": ("gamma-nloglik", "gamma-deviance"),
+        "default_metrics": (),
+        "auc": "single",
+        "faulty_gamma_metric": True,
+        "sums_leaves_apart": (),
+    },
+    "1.5": {"faulty_gamma_metric": False, "importance_from_dump": False},
+    "1.6": {
+        "gains": (
+            *("feature_weights", "huber_slope"),
+            *("reg:pseudohubererror", "survival:cox", "logloss"),
+        ),
+        "hist_splits": "singly",
+        "clamps_sigmoid": True,
+        "favours_positives": ("reg:squaredlogerror",),
+        "metric_sums": "double",
+        "auc": "double",
+        "log_decimals": 17,
+    },
+    "1.7": {
+        "gains": ("reg:absoluteerror",),
+        "scoring": "single",
+        "linux_shuffle": "gcc11",
+        "windows_shuffle": "gcc11",
+        "hist_splits": "in_batches",
+        "default_metric_sees": (),
+    },
+    "1.7.11": {"since": (1, 7, 7), "integer_na": math.nan},
+    "2.0": {
+        "tree_method": "hist",
+        "hist_cache_size": 65_536,
+        "idle_shuffle": True,
+        "lacks": ("reg:absoluteerror", "rank:pairwise", "rank:ndcg", "rank:map"),
+        "start": "newton",
+        "starts_at_half": ("survival:aft", "binary:hinge"),
+        "default_metric_sees": ("huber_slope", "aft_loss_distribution"),
+        "weights_groups": True,
+        "missing_in_sparse": True,
+        "maximized": "_(auc|map|ndcg|pre)",
+    },
+    "2.1": {
+        "samples_from_r": False,
+        "draws_seed": True,
+        "favours_positives": ("reg:squaredlogerror", "reg:gamma"),
+        "starts_at_half": ("survival:aft",),
+        "default_metrics": (("reg:gamma", "gamma-deviance"),),
+        "auc": "capped",
+        "predicts_dense_in_place": True,
+        "stratifies_always": False,
+        "fold_spread": "sample",
+        "maximized": "_(auc|aupr|map|ndcg|pre)",
+        "gain_column": "Gain",
+        "merges_repeated_features": True,
+    },
+    "3.0": {
+        "xgboost_takes_params": False,
+        "favours_positives": ("reg:gamma",),
+        "start": "mean",
+        "metric_sums": "blocks",
+        "baseline_column": "(Intercept)",
+        "swaps_interactions": False,
+    },
+    "3.1": {"class_start": "shares", "base_score_is_json": True},
+    "3.2": {"library_matches": True, "class_start": "centred_logs", "clips_base_score": True},
+}
+
+
+def version_of(name: str) -> tuple[int, ...]:
+    """The numbers in a name such as "1.7.11", or none if it is no version."""
+    is_version = re.fullmatch(r"[0-9]{1,4}(\.[0-9]{1,4}){1,3}", name)
+    return tuple(map(int, name.split("."))) if is_version else ()
+
+
+def _following(row: Release, name: str, gains: tuple[str, ...] = (), **changes: Any) -> Release:
+    def kept(names: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple(name for name in names if name not in gains)
+
+    old = row.arithmetic
+    arithmetic = replace(old, lacks=kept(old.lacks), early_forms=kept(old.early_forms))
+    own = {field.name: changes.pop(field.name) for field in fields(old) if field.name in changes}
+    row = replace(row, name=name, since=version_of(name), refuses=kept(row.refuses))
+    return replace(row, arithmetic=replace(arithmetic, **own), **changes)
+
+
+RELEASES = tuple(
+    itertools.accumulate(
+        _CHANGES, lambda row, name: _following(row, name, **_CHANGES[name]), initial=_FIRST
+    )
 )
 
-RELEASES = (_1_7, _1_7_11, _3_2)
 
-
+@functools.cache
 def find_release(name: str) -> Release:
-    """The row for a release such as "1.7"."""
-    for release in RELEASES:
-        if release.name == name:
-            return release
-    choices = " or ".join(repr(release.name) for release in reversed(RELEASES))
-    raise NotPortedError(f"R xgboost {name!r} is not ported; choose {choices}")
+    """The row for a release such as "1.5" or "1.7.11", or for R's own "1.7.8.1"."""
+    version = version_of(name) if isinstance(name, str) else ()
+    if version[:2] not in {version_of(row.name)[:2] for row in RELEASES}:
+        raise NotPortedError(
+            f"R xgboost {name!r} is not ported; name a release from {RELEASES[0].name!r} to "
+            f"{RELEASES[-1].name!r}, such as '1.5', '1.7.11' or '2.1'"
+        )
+    return release_of(version)
 
 
 def release_of(version: tuple[int, ...]) -> Release:

@@ -10,7 +10,7 @@ from pyport.rbase.generators import RngKind
 from pyport.rbase.random import RandomStream, SampleKind
 from pyport.rbase.releases import DEFAULT_RELEASE, Release, find_release
 
-Platform = Literal["linux", "windows", "macos", "gcc7", "gcc11"]
+Platform = Literal["linux", "windows", "macos", "gcc4", "gcc7", "gcc11"]
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class RSetup:
     Every call that is given such a stream follows this R.
 
     Attributes:
-        xgboost: The release of R's xgboost package.
+        xgboost: The release of R's xgboost package, from "0.90" to "3.2". "1.7" means 1.7.6.
         collation: The order of text: "icu" as in most of R's locales, "bytes" as in `C`.
         platform: Where R ran, which decides the C++ library that shuffles the columns. "linux" and
-            "windows" stand for the GCC of the release's day. "gcc7" (7 to 10) and "gcc11" (11 and
-            later) name another.
+            "windows" stand for the GCC of the release's day. "gcc4" (up to 6), "gcc7" (7 to 10) and
+            "gcc11" (11 and later) name another.
     """
 
     xgboost: str = DEFAULT_RELEASE
@@ -43,8 +43,10 @@ class RSetup:
 
     @property
     def shuffle(self) -> Shuffle:
-        if self.platform == "linux" or self.platform == "windows":
-            return self.release.shuffle
+        if self.platform == "linux":
+            return self.release.linux_shuffle
+        if self.platform == "windows":
+            return self.release.windows_shuffle
         return "llvm" if self.platform == "macos" else self.platform
 
     def set_seed(

@@ -15,6 +15,7 @@ import filelock
 import platformdirs
 
 from pyport.errors import InputError, MissingComponentError
+from pyport.rbase.releases import find_release, version_of
 from pyport.rsession.installer import install
 from pyport.wording import listed
 
@@ -39,20 +40,44 @@ def cache_folder() -> Path:
     return Path(os.environ.get("PYPORT_CACHE") or platformdirs.user_cache_dir("pyport")).resolve()
 
 
-def pinned_packages(r_xgboost: str) -> list[str]:
-    """The conda-forge specifications for an R xgboost version."""
-    pins = tomllib.loads(files("r_reference").joinpath("environments.toml").read_text("utf-8"))
-    if r_xgboost not in pins:
-        raise MissingComponentError(
-            f"no R is pinned for R xgboost {r_xgboost}; choose {' or '.join(pins)}, or your own R"
+def nearest_build(r_xgboost: str) -> str:
+    """The version of the conda-forge build that stands for a release, such as "1.5.1" for "1.5".
+
+    A series without a patch number gets its last build. A series that has none gets the next.
+    """
+    wanted = version_of(r_xgboost)
+    find_release(r_xgboost)
+
+    def distance(build: str) -> tuple[object, ...]:
+        version = version_of(build)
+        patch = version[2] if version[2:] else 0
+        return (
+            version[:2] < wanted[:2],
+            version[:2],
+            abs(patch - wanted[2]) if wanted[2:] else -patch,
         )
-    return list(pins[r_xgboost]["packages"])
+
+    return min(_builds(), key=distance)
+
+
+def pinned_packages(r_xgboost: str) -> list[str]:
+    """The conda-forge specifications for the build that is nearest to a release."""
+    return _builds()[nearest_build(r_xgboost)]
+
+
+def _builds() -> dict[str, list[str]]:
+    pins = tomllib.loads(files("r_reference").joinpath("environments.toml").read_text("utf-8"))
+    return {
+        build.split()[0]: [f"r-base =={each['r']}", f"r-xgboost =={build}", *each["packages"]]
+        for each in pins["environment"]
+        for build in each["xgboost"]
+    }
 
 
 def pinned_environment(r_xgboost: str) -> Path:
     """The prefix of the pinned environment, installed now unless it is already complete."""
     prefix = _pinned_prefix(r_xgboost)
-    _complete(prefix, f"R xgboost {r_xgboost}", pinned_packages(r_xgboost))
+    _complete(prefix, f"R xgboost {nearest_build(r_xgboost)}", pinned_packages(r_xgboost))
     return prefix
 
 
@@ -61,7 +86,8 @@ def is_installed(r_xgboost: str) -> bool:
 
 
 def _pinned_prefix(r_xgboost: str) -> Path:
-    return cache_folder() / f"r-xgboost-{r_xgboost}-{_digest(pinned_packages(r_xgboost))}"
+    series = ".".join(nearest_build(r_xgboost).split(".")[:2])
+    return cache_folder() / f"r-xgboost-{series}-{_digest(pinned_packages(r_xgboost))}"
 
 
 def package_layer(r_xgboost: str, packages: Collection[str]) -> Layer:

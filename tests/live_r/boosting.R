@@ -1,13 +1,14 @@
-# xgb.cv and xgb.train under one interface for both versions, returning plain values.
+# xgb.cv and xgb.train under one interface for every release, returning plain values.
 
 suppressMessages(library(xgboost))
-is_old <- packageVersion("xgboost") < "2"
+version <- packageVersion("xgboost")
+is_old <- version < "2.1"
 
 as_dmatrix <- function(data) {
   x <- Matrix::sparseMatrix(i = data$row, j = data$column, x = data$value, dims = data$shape,
                             dimnames = list(NULL, data$names))
   if (data$dense) x <- as.matrix(x)
-  dmatrix <- xgb.DMatrix(x, nthread = 1)
+  dmatrix <- if (version < "1.5") xgb.DMatrix(x) else xgb.DMatrix(x, nthread = 1)
   for (name in names(data$info)) setinfo(dmatrix, name, data$info[[name]])
   dmatrix
 }
@@ -34,8 +35,8 @@ call_xgboost <- function(f, params, arguments) {
   }
   if (isTRUE(arguments$xgb_model)) arguments$xgb_model <- model
   arguments <- with_callbacks(arguments)
-  if (is_old) {
-    old_names <- c(objective = "obj", custom_metric = "feval", evals = "watchlist")
+  if (version < "3") {
+    old_names <- c(objective = "obj", custom_metric = "feval", if (is_old) c(evals = "watchlist"))
     renamed <- names(arguments) %in% names(old_names)
     names(arguments)[renamed] <- old_names[names(arguments)[renamed]]
     metrics <- as.list(params$eval_metric)
@@ -83,13 +84,13 @@ nodes_in_r <- function(params, data, nrounds) {
   model <- call_xgboost(xgb.train, params, arguments)
   list(
     stream = .Random.seed,
-    model = as.integer(xgb.save.raw(model, raw_format = "ubj")),
+    model = as.integer(if (version < "1.6") xgb.save.raw(model) else xgb.save.raw(model, "ubj")),
     log = as.list(if (is_old) model$evaluation_log else attr(model, "evaluation_log")),
     predictions = predict_in_r(model, data)
   )
 }
 
 predict_in_r <- function(model, data, ...) {
-  if (is_old) return(predict(model, as_dmatrix(data), reshape = TRUE, ...))
+  if (version < "3") return(predict(model, as_dmatrix(data), reshape = TRUE, ...))
   predict(model, as_dmatrix(data), ...)
 }

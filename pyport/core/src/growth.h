@@ -24,7 +24,7 @@ static inline int64_t find_index(const int32_t *indices, int64_t n, int32_t inde
 enum { SCORE_IN_SINGLE, SCORE_IN_DOUBLE, SCORE_FROM_WEIGHT };
 
 /* The C++ library whose `std::shuffle` samples the columns. */
-enum { SHUFFLE_GCC_11, SHUFFLE_GCC_7, SHUFFLE_LLVM };
+enum { SHUFFLE_GCC_11, SHUFFLE_GCC_7, SHUFFLE_LLVM, SHUFFLE_GCC_4 };
 
 typedef struct {
     float eta, gamma, lambda, alpha, min_child_weight, max_delta_step;

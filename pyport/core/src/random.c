@@ -76,8 +76,8 @@ static inline uint32_t draw_below(Engine *engine, int32_t library, uint32_t n) {
             uint64_t scaled = (uint64_t)word * n;
             if ((uint32_t)scaled >= n || (uint32_t)scaled >= -n % n) return scaled >> 32;
         } else {
-            uint32_t draw = library == SHUFFLE_GCC_7 ? word / (UINT32_MAX / n)
-                                                     : word & UINT32_MAX >> __builtin_clz(n - 1);
+            uint32_t draw = library != SHUFFLE_LLVM ? word / (UINT32_MAX / n)
+                                                    : word & UINT32_MAX >> __builtin_clz(n - 1);
             if (draw < n) return draw;
         }
     }
@@ -99,8 +99,8 @@ EXPORT void shuffle(Engine *engine, int32_t library, int32_t *items, int32_t n) 
         for (; i < size; i++) swap(items, i - 1, i - 1 + draw_below(engine, library, size - i + 1));
         return;
     }
-    /* GCC places two items with one draw if a word is wide enough for every such pair. */
-    uint32_t paired_from = size > UINT16_MAX ? size : 2 - size % 2;
+    /* Since GCC 7, one draw places two items if a word is wide enough for every such pair. */
+    uint32_t paired_from = library == SHUFFLE_GCC_4 || size > UINT16_MAX ? size : 2 - size % 2;
     for (; i < paired_from && i < size; i++) swap(items, i, draw_below(engine, library, i + 1));
     for (; i < size; i += 2) {
         uint32_t both = draw_below(engine, library, (i + 1) * (i + 2));

@@ -63,7 +63,7 @@ def test_what_1_7_cannot_reproduce(params):
     ("arguments", "message"),
     [
         ({"nrounds": 0}, "nrounds must be from 1"),
-        ({"r_xgboost": "2.1"}, "is not ported; choose '3.2' or"),
+        ({"r_xgboost": "2.2"}, "is not ported; name a release from '0.90' to '3.2'"),
         ({"early_stopping_rounds": 3}, "needs an evaluation set"),
         ({"evals": {"test": dataset(n_columns=5)}}, "other columns"),
         ({"data": dataset(offset=True), "evals": {"test": dataset()}}, "needs one"),

@@ -1,6 +1,7 @@
 """The histogram method at sizes that the generated tables do not reach."""
 
 import dataclasses
+import os
 import subprocess
 import sys
 import textwrap
@@ -101,7 +102,8 @@ WIDE_TABLE = """
 def test_a_wide_table_takes_little_memory_and_too_little_is_an_error():
     """As a dense table, this one would take 100 GB."""
     command = [sys.executable, "-c", textwrap.dedent(WIDE_TABLE)]
-    outcomes = subprocess.run(command, capture_output=True, text=True, check=True).stdout.split()
+    environment = os.environ | {"LD_PRELOAD": ""}  # a sanitizer's allocator keeps what is freed
+    outcomes = subprocess.check_output(command, text=True, env=environment).split()
     assert outcomes[0] == "MemoryError"
     assert set(outcomes) == {"MemoryError", outcomes[-1]}
     assert int(outcomes[-1]) > 20

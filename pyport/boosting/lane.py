@@ -25,7 +25,9 @@ class Lane:
         self.engine = Engine.standard(0)
         self._rng, self._is_stream = rng, release.samples_from_r
         self._borrows = self._is_stream and twister_state(rng) is not None
-        if self._is_stream and not self._borrows:
+        self.draws_slowly = self._is_stream and not self._borrows
+        """Whether every draw goes through Python, so that repeating them would cost too much."""
+        if self.draws_slowly:
             self.engine = Engine.from_uniforms(rng.runif)
 
     @contextlib.contextmanager

@@ -145,7 +145,7 @@ class Rounds:
         return bool(self._tasks[0].objective or self._tasks[0].metric)
 
     def _stand_ins(self, lane: Lane) -> list[StandIn] | None:
-        if self._has_user_code():
+        if self._has_user_code() or lane.draws_slowly:
             return None
         stand_ins = [self._kind.stand_in(task, lane) for task in self._tasks]
         return [stand_in for stand_in in stand_ins if stand_in] if all(stand_ins) else None

@@ -112,3 +112,14 @@ def test_an_objective_that_draws_takes_turns_with_the_trees(r):
         nrounds=4,
         objective=noisy,
     )
+
+
+def test_sampling_from_another_generator(r17):
+    start(r17, 1)
+    r17.eval('set.seed(3, kind = "L\'Ecuyer-CMRG"); NULL')
+    try:
+        rng = pyport.set_seed(3, kind="L'Ecuyer-CMRG")
+        assert_cv_as_r(r17, rng, SAMPLING, dataset(), nrounds=3, nfold=3)
+        assert_training_as_r(r17, rng, SAMPLING | {"tree_method": "hist"}, dataset(), nrounds=3)
+    finally:
+        r17.eval('RNGkind("default"); NULL')

@@ -1,5 +1,5 @@
 """Models that R trained and saved, as pyport models."""
 
-from pyport.importing.rebuild import import_model
+from pyport.importing.opening import import_model
 
 __all__ = ["import_model"]

@@ -1,42 +1,18 @@
-"""Models that R trains and saves, imported and scored beside R."""
+"""Files that R saves, in which a booster is found and then scored beside R."""
 
+import subprocess
+
+import numpy as np
 import pandas as pd
 import pytest
 
 import pyport
 from tests.bits import assert_same_bits
-from tests.command import assert_refused, exit_code
+from tests.command import assert_refused
+from tests.live_r.importing import CODES, CONTRASTS, GARAGES, SAVES, imported_scores, save, train
 from tests.tables import write_houses
 
-TRAIN = """
-suppressMessages(library(xgboost))
-houses <- read.csv(path, stringsAsFactors = TRUE)
-features <- houses[names(houses) != target]
-frame <- model.frame(~ ., features, na.action = na.pass)
-x <- eval(str2lang(matrix))
-y <- houses[[target]]
-if (is.factor(y)) y <- as.integer(y) - 1
-set.seed(3)
-evals <- list(test = xgb.DMatrix(x[301:400, ], label = y[301:400]))
-model <<- suppressWarnings(xgb.train(
-  c(params, eta = 0.5, subsample = 0.8, nthread = 1), xgb.DMatrix(x[1:300, ], label = y[1:300]),
-  60, evals, early_stopping_rounds = 3, verbose = 0
-))
-if (packageVersion("xgboost") < "2") predict(model, x, reshape = TRUE) else predict(model, x)
-"""
-MATRICES = {
-    "one-hot": """Matrix::sparse.model.matrix(~ . - 1, frame,
-        contrasts.arg = lapply(Filter(is.factor, features), contrasts, contrasts = FALSE))""",
-    "data.matrix": "data.matrix(features)",
-    "model.matrix": "model.matrix(~ ., frame)[, -1]",
-}
-SAVES = {
-    "model.json": "xgb.save(model, path)",
-    "model.ubj": "xgb.save(model, path)",
-    "xgboost.model": "xgb.save(model, path)",  # binary in 1.7
-    "model.rds": "saveRDS(model, path)",
-    "raw.rds": 'saveRDS(xgb.save.raw(model), path, compress = "xz")',
-}
+NUMBERS = "as.matrix(features[c('quality', 'area', 'frontage', 'basement', 'fireplaces')]) + 0"
 
 
 @pytest.fixture(scope="module")
@@ -44,34 +20,17 @@ def houses(tmp_path_factory):
     return write_houses(tmp_path_factory.mktemp("import") / "houses.csv")
 
 
-def train(r, houses, encoder="one-hot", target="price", **params):
-    """R's predictions for the whole table."""
-    return r.eval(TRAIN, path=houses, target=target, matrix=MATRICES[encoder], params=params)
-
-
-def save(r, folder, name):
-    r.eval(f"suppressWarnings({SAVES[name]}); NULL", path=folder / name)
-    return folder / name
-
-
-def predictions_after_import(model, houses, *options):
-    imported, scores = model.with_name("imported.ubj"), model.with_name("scores.csv")
-    assert exit_code("import", model, "--data", houses, "--out", imported, *options) == 0
-    assert exit_code("predict", imported, houses, "--out", scores) == 0
-    return pd.read_csv(scores)
-
-
-@pytest.mark.parametrize("name", SAVES)
-def test_every_saved_form(r, houses, tmp_path, name):
-    expected = train(r, houses)
-    scores = predictions_after_import(save(r, tmp_path, name), houses, "--target", "price")
+@pytest.mark.parametrize("name", sorted(SAVES.keys() - {"scores.csv"}))
+def test_every_saved_form_opens_without_r(r, houses, tmp_path, monkeypatch, name):
+    expected, saved = train(r, houses), save(r, tmp_path, name)
+    monkeypatch.delattr(subprocess, "Popen")
+    scores = imported_scores(saved, houses, "--data", houses, "--target", "price")
     assert_same_bits(scores["prediction"], expected)
     model = pyport.xgb_load(tmp_path / "imported.ubj")
     assert model.r_xgboost == r.r_xgboost
-    assert model.best_iteration == model.booster.num_boosted_rounds() - 3
+    assert model.best_iteration == model.ensemble.n_rounds - 3
 
 
-@pytest.mark.filterwarnings("error::pyport.PyportWarning")
 @pytest.mark.parametrize(
     ("target", "params", "columns"),
     [
@@ -83,66 +42,106 @@ def test_every_saved_form(r, houses, tmp_path, name):
     ],
 )
 def test_kinds_of_model(r, houses, tmp_path, target, params, columns):
-    expected = train(r, houses, "data.matrix", target, **params)
-    options = ("--target", target, "--encoder", "data.matrix", "--reader", "base")
-    scores = predictions_after_import(save(r, tmp_path, "model.json"), houses, *options)
+    expected = train(r, houses, CODES, target, **params)
+    options = ("--data", houses, "--target", target, "--encoder", "data.matrix", "--reader", "base")
+    scores = imported_scores(save(r, tmp_path, "model.json"), houses, *options)
     assert list(scores) == columns
     assert_same_bits(scores.to_numpy().ravel(order="F"), expected)
 
 
-def test_a_matrix_without_its_intercept(r32, houses, tmp_path):
-    expected = train(r32, houses, "model.matrix")
-    options = ["--encoder", "model.matrix", "--formula", "price ~ .", "--na-action", "pass"]
-    model = save(r32, tmp_path, "model.ubj")
-    scores = predictions_after_import(model, houses, *options, "--drop-intercept")
+@pytest.mark.parametrize("matrix", [NUMBERS, f"Matrix::Matrix(({NUMBERS} > 1) + 0, sparse = TRUE)"])
+def test_columns_of_numbers_need_no_table(r, houses, tmp_path, capsys, matrix):
+    expected, rows = train(r, houses, matrix), tmp_path / "rows.csv"
+    table = pd.read_csv(houses).select_dtypes("number")
+    (table if matrix == NUMBERS else table.gt(1).astype(float).mask(table.isna())).to_csv(rows)
+    assert_same_bits(imported_scores(save(r, tmp_path, "list.rds"), rows)["prediction"], expected)
+    assert "note: with no table to match" in capsys.readouterr().err
+
+
+def test_levels_stand_in_for_a_table(r32, houses, tmp_path):
+    expected = train(r32, houses, CONTRASTS, prepare="d <- d[c('area', 'garage', 'price')]")
+    scores = imported_scores(save(r32, tmp_path), houses, "--levels", "garage=Fin,None,RFn,Unf")
     assert_same_bits(scores["prediction"], expected)
 
 
-def test_the_classes_of_the_high_level_interface_are_kept(r32, houses, tmp_path):
-    r32.eval(
-        """houses <- read.csv(houses)
-        y <- factor(houses$air, levels = c("Y", "N"))
-        saveRDS(xgboost::xgboost(data.matrix(houses[names(houses) != "air"]), y, nrounds = 3), path)
-        """,
+@pytest.mark.parametrize("name", ["b", "fits$b", "fits[[2]]", "fits"])
+def test_one_of_several_boosters_is_chosen(r32, houses, tmp_path, capsys, name):
+    path = tmp_path / "work.RData"
+    train(r32, houses, NUMBERS, max_depth=1)
+    r32.eval("first <<- model; NULL")
+    expected = train(r32, houses, NUMBERS)
+    r32.eval("fits <- list(a = 1, b = model); save(first, fits, file = path)", path=path)
+    arguments = ("import", path, "--out", tmp_path / "m.ubj")
+    assert_refused(capsys, "choose among first, fits$b with --object", *arguments)
+    assert_refused(capsys, "no 'c'; choose among first, fits$b", *arguments, "--object", "c")
+    assert_same_bits(imported_scores(path, houses, "--object", name)["prediction"], expected)
+
+
+def test_splits_on_factors(r32, houses, tmp_path, capsys):
+    saved = tmp_path / "model.rds"
+    expected = r32.eval(
+        f"""d <- read.csv(houses, stringsAsFactors = TRUE); {GARAGES}
+        d$fireplaces <- factor(d$fireplaces)
+        y <- factor(d$air, levels = c("Y", "N"))
+        saveRDS(model <- xgboost::xgboost(d[names(d) != "air"], y, nrounds = 9, nthreads = 1), path)
+        predict(model, d)""",
+        houses=houses,
+        path=saved,
+    )
+    arguments = ("import", saved, "--out", tmp_path / "m.ubj")
+    assert_refused(capsys, "garage, and R does not save their levels", *arguments)
+    options = ("--data", houses, "--levels", "garage=None,Unf,RFn,Fin")
+    assert_same_bits(imported_scores(saved, houses, *options)["prediction"], expected)
+    out, err = capsys.readouterr()
+    assert "Y, N; predictions are the probability of N" in out
+    assert "order of the levels of district" in err
+
+
+def test_two_targets(r32, houses, tmp_path):
+    expected = r32.eval(
+        """d <- read.csv(houses); x <- d[c("quality", "frontage")]
+        model <- xgboost::xgboost(x, d[c("price", "area")], nrounds = 3, nthreads = 1)
+        saveRDS(model, path)
+        predict(model, x)""",
         houses=houses,
         path=tmp_path / "model.rds",
     )
-    encode = pyport.EncodeOptions(encoder="data.matrix")
-    model = pyport.import_model(tmp_path / "model.rds", houses, target="air", encode=encode)
-    assert model.classes == ("Y", "N")
+    scores = imported_scores(tmp_path / "model.rds", houses)
+    assert_same_bits(scores.to_numpy().ravel(order="F"), expected)
+
+
+def test_an_offset(r32, houses, tmp_path, capsys):
+    saved = tmp_path / "model.rds"
+    expected = r32.eval(
+        """d <- read.csv(houses); x <- d[c("quality", "frontage")]
+        model <- xgboost::xgboost(x, d$price, nrounds = 3, base_margin = d$area, nthreads = 1)
+        saveRDS(model, path)
+        predict(model, x, base_margin = d$area)""",
+        houses=houses,
+        path=saved,
+    )
+    assert_refused(capsys, "with --offset", "import", saved, "--out", tmp_path / "m.ubj")
+    assert_same_bits(imported_scores(saved, houses, "--offset", "area")["prediction"], expected)
 
 
 @pytest.mark.parametrize(
-    ("options", "message"),
-    [
-        (["--drop", "area"], "only the model has area"),
-        (["--collation", "bytes"], "districtNoRidge in the model but districtNPkVill here"),
-        (["--encoder", "data.matrix"], "only the table has district"),
-    ],
+    ("patch", "matrix"), [(6, CODES), (7, f"{CODES} + 0"), (6, f"{CODES} + 0")]
 )
-def test_a_mismatch_names_the_columns(r, houses, tmp_path, capsys, options, message):
-    train(r, houses)
-    model, out = save(r, tmp_path, "model.rds"), tmp_path / "out.ubj"
-    arguments = ["import", model, "--data", houses, "--target", "price", "--out", out, *options]
-    assert_refused(capsys, message, *arguments)
-    assert not out.exists()
+@pytest.mark.parametrize("reader", [[], ["--reader", "base"]])
+def test_na_in_a_matrix_of_integers(r17, houses, tmp_path, patch, matrix, reader):
+    """From 1.7.7 on, and in CRAN's 1.7.6, it is missing, as it always was among doubles."""
+    expected, saved = train(r17, houses, matrix), save(r17, tmp_path, "model.json")
+    saved.write_text(saved.read_text().replace('"version":[1,7,6]', f'"version":[1,7,{patch}]'))
+    scores = imported_scores(saved, houses, "--data", houses, "--target", "price", *reader)
+    assert_same_bits(scores["prediction"], expected)
 
 
-def test_a_file_without_names_is_checked_by_count(r17, houses, tmp_path):
-    train(r17, houses, "data.matrix")
-    with pytest.raises(pyport.InputError, match="the model has 9 columns and the table gives 4"):
-        pyport.import_model(save(r17, tmp_path, "model.json"), houses, target="price")
-
-
-def test_dense_zeros_for_sparse_ones_are_noticed(r, houses, tmp_path):
-    """Both matrices have the same names, so only the splits can tell."""
-    table = pyport.read_csv(houses)[["basement", "fireplaces", "price"]]
-    table["fireplaces"] = 1.0 * (table["fireplaces"] > 0)
-    table.to_csv(tmp_path / "numbers.csv", index=False)
-    train(r, tmp_path / "numbers.csv")
-    model, dense = save(r, tmp_path, "model.json"), pyport.EncodeOptions(encoder="data.matrix")
-    with pytest.warns(pyport.PyportWarning, match="fireplaces.* not the training matrix"):
-        pyport.import_model(model, table, target="price", encode=dense)
+def test_a_file_without_names_or_a_table_scores_a_matrix(r17, houses, tmp_path):
+    expected = train(r17, houses, NUMBERS)
+    with pytest.warns(pyport.AssumptionWarning, match="scores only a matrix"):
+        model = pyport.import_model(save(r17, tmp_path, "xgboost.model"))
+    matrix = pd.read_csv(houses)[["quality", "area", "frontage", "basement", "fireplaces"]]
+    assert_same_bits(model.predict(np.array(matrix)), expected)
 
 
 @pytest.mark.parametrize("name", ["model.json", "model.ubj", "xgboost.model", "model.rds"])
@@ -150,11 +149,20 @@ def test_a_truncated_file_is_refused(r17, houses, tmp_path, capsys, name):
     train(r17, houses)
     model = save(r17, tmp_path, name)
     model.write_bytes(model.read_bytes()[:2000])
-    arguments = ["--data", houses, "--target", "price", "--out", tmp_path / "out.ubj"]
-    assert_refused(capsys, name, "import", model, *arguments)
+    assert_refused(capsys, f"{name} is damaged", "import", model, "--out", tmp_path / "out.ubj")
 
 
-def test_an_rds_file_of_something_else_is_refused(r32, houses, tmp_path):
-    r32.eval("saveRDS(data.frame(x = 1), path)", path=tmp_path / "table.rds")
-    with pytest.raises(pyport.InputError, match=r"holds a data\.frame, not an xgb\.Booster"):
-        pyport.import_model(tmp_path / "table.rds", houses, target="price")
+@pytest.mark.parametrize(
+    ("code", "message"),
+    [
+        ("saveRDS(data.frame(x = 1), path)", r"holds a data\.frame, not an xgb\.Booster"),
+        ("fit <- lm(1 ~ 1); save(fit, file = path)", r"holds only fit \(lm\)"),
+        ("saveRDS(NULL, path)", "holds NULL"),
+        ("saveRDS(xgboost::xgboost(mtcars[-1], mtcars$mpg), path, version = 2)", "only a pointer"),
+        ("writeLines('version https://git-lfs.github.com/spec/v1', path)", "git lfs pull"),
+    ],
+)
+def test_a_file_of_something_else_is_refused(r32, tmp_path, code, message):
+    r32.eval(code, path=tmp_path / "x.rds")
+    with pytest.raises(pyport.InputError, match=message):
+        pyport.import_model(tmp_path / "x.rds")

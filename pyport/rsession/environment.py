@@ -125,7 +125,8 @@ def _complete(
         return
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(f"{prefix}.lock"):
+        # One at a time, since waiting for another's downloads would look like silence.
+        with filelock.FileLock(prefix.with_name("installing.lock")):
             if marker.exists():
                 return
             print(f"Installing {title} into {prefix}", file=sys.stderr)

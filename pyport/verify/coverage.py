@@ -33,7 +33,7 @@ def changed_files(
 ) -> list[str]:
     """A sentence for each file that the script read, and that is no longer as it was then."""
     about = recording.about
-    folder = Path(script).parent / about.get("workdir", ".") if workdir is None else Path(workdir)
+    folder = Path(workdir or Path(script).parent / about.get("workdir", ".")).resolve()
     # A file that the script replaced may be as it found it, or as it left it.
     left = {file["path"]: file["sha256"] for file in about.get("written", ())}
     changes = []

@@ -135,8 +135,11 @@ class _Replay:
 
     def _train(self, call: Call) -> Parts:
         shared = self._boosting(call)
-        if call.get("start"):
-            shared["xgb_model"] = self._model(call["start"])
+        if start := call.get("start"):
+            model = self._model(start)
+            # A file passes on neither the parameters nor the log, as a booster in memory does.
+            bare = Model(model.ensemble, model.feature_names, model.r_xgboost)
+            shared["xgb_model"] = model if call["start_in_memory"] else bare
         evals = {name: self._dataset(data) for name, data in dict(call["evals"]).items()}
         if call.get("short_form") and not (evals or self._release.xgboost_takes_params):
             model = self._short_form(call, shared)
@@ -195,8 +198,6 @@ class _Replay:
             self._notes.append(f"replayed without the unknown parameter {', '.join(unknown)}")
         state = inputs.input_parts(self._recording, call["seed"])["random state"][".Random.seed"]
         answers = inputs.input_parts(self._recording, call.get("answers"))
-        if call.get("watched") or call.get("changes") or call.get("start"):
-            raise NotPortedError("this callback is not ported")
         return {
             "params": params,
             "data": self._dataset(call["data"]),
@@ -205,6 +206,8 @@ class _Replay:
             "r_xgboost": self._release.name,
             "early_stopping_rounds": None if call["patience"] is None else int(call["patience"]),
             "maximize": call["maximize"],
+            "early_stopping_metric": call.get("watched"),
+            "reset_parameters": _schedule(call) if call.get("changes") else None,
             "progress": self._progress,
             **inputs.RecordedAnswers(answers).arguments,
         }
@@ -225,3 +228,20 @@ class _Replay:
             raise NotPortedError("the call that trained its model could not be replayed")
         self._notes.append("with R's own model, whose training was not replayed")
         return inputs.saved_model(self._recording.files[source["file"]], self._release.name)
+
+
+def _schedule(call: Call) -> dict[str, list[Any]]:
+    """Each round's value of the parameters that callbacks set."""
+    schedule: dict[str, dict[int, Any]] = {}
+    for change in call["changes"]:
+        for name, value in change["values"].items():
+            schedule.setdefault(name, {1: call["params"].get(name)})[change["round"]] = value
+    for name, values in schedule.items():
+        if values[1] is None:
+            raise NotPortedError(
+                f"a callback that first sets {name} in a later round is not ported"
+            )
+        for number in range(2, call["nrounds"] + 1):
+            values.setdefault(number, values[number - 1])
+    rounds = range(1, call["nrounds"] + 1)
+    return {name: [values[number] for number in rounds] for name, values in schedule.items()}

@@ -2,9 +2,13 @@
 
 # xgb.DMatrix. Not every kind can be read back, so what each was made from is noted beside it.
 
+own_factors <- "xgboost's own handling of factors"
+
+has_factors <- function(x) is.data.frame(x) && any(vapply(x, is.factor, NA))
+
 matrix_source <- function(x, missing) {
+  if (has_factors(x)) refuse(own_factors)
   if (is.data.frame(x)) {
-    if (any(vapply(x, is.factor, NA))) refuse("xgboost's own handling of factors")
     x <- data.matrix(x)
     storage.mode(x) <- "double"
   }
@@ -22,7 +26,7 @@ held_entries <- function(dmatrix) {
 note_info <- function(dmatrix, name, info) {
   known <- beside(dmatrix)
   known$altered <- now()[1]
-  if (name == "feature_type" && "c" %in% info) known$refusal <- "xgboost's own handling of factors"
+  if (name == "feature_type" && "c" %in% info) known$refusal <- own_factors
   if (!name %in% c("label", "weight", "base_margin", "feature_name", "feature_type")) {
     known$fields[[name]] <- keep(as.numeric(info))
   }
@@ -51,6 +55,7 @@ keep_dmatrix <- function(call, result) {
   given <- c(call$given, call$given$info)
   known <- beside(result)
   if (is.character(given$data)) return(NULL)
+  if (has_factors(given$data)) known$refusal <- own_factors
   if (is.null(known$refusal)) known$source <- matrix_source(given$data, call$frame$missing)
   if (!is.null(call$outer)) return(NULL)
   data <- dataset(result)
@@ -191,6 +196,7 @@ keep_training <- function(call, result) {
     model = model_file(result), names = keep(colnames(call$frame$data))
   ))), unless_refused(c(boosting(call), list(
     data = dataset(call$frame$data), evals = lapply(call$frame[[release()$evals]], dataset),
+    start_in_memory = is.list(start) && !is.null(release()$results(start)$params),
     short_form = if (!is.null(call$outer)) short_form(call$outer$given),
     start = if (is.raw(start)) keep(start) else if (!is.null(start)) model_file(start)
   ))))

@@ -61,10 +61,11 @@ note_sought <- function(packages) {
 }
 
 # Whether a package that the script asks for is not there. It may never use it, so it goes on.
-lacks <- function(package) {
-  if (!is.character(package) || length(package) != 1 || is_installed(package)) return(FALSE)
-  record("package", list(name = package))
-  TRUE
+lacks <- function(package, by_script = FALSE) {
+  if (!is.character(package) || length(package) != 1) return(FALSE)
+  absent <- !is_installed(package)
+  if (absent || by_script) record("package", list(name = package, absent = absent))
+  absent
 }
 
 # An install would replace what is pinned. Only one from a source that the script names goes ahead.
@@ -89,7 +90,9 @@ preludes <- list(
     find.package = quote(.pyport$note_sought(package)),
     library = quote(if (!missing(package) && is.null(lib.loc)) {
       .name <- if (character.only) package else as.character(substitute(package))
-      if (.pyport$lacks(.name) && !logical.return) return(invisible(.packages()))
+      if (.pyport$lacks(.name, .pyport$from_script(parent.frame(), sys.call())) && !logical.return) {
+        return(invisible(.packages()))
+      }
     }),
     set.seed = quote(.pyport$note_seed(seed, parent.frame())),
     q = quote(.pyport$note_quit()),

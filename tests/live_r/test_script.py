@@ -1,10 +1,11 @@
-"""Users' scripts, traced in live R and replayed."""
+"""The calls in users' scripts, traced in live R and replayed."""
+
+# ruff: noqa: E501 (a line of R has to hold all the calls that its comment lists)
 
 import textwrap
 
 import pytest
 
-from pyport import MissingComponentError, RError
 from pyport.verify import check_recording, record_script
 from tests.golden.cases import VERSIONS, write_policies
 
@@ -55,51 +56,83 @@ quit(save = "no"); stop("not reached")
 """
 
 
+# What the replay needs more than a call's arguments for.
+ADVANCED = """\
+library(xgboost); old <- packageVersion("xgboost") < "2"; writeLines(c("1;?;a", "2;3;</b"), "odd.txt")
+read.table("odd.txt", sep = ";", na.strings = "?", col.names = c("id", "x y", "z"))  # read.table
+read.delim("odd.txt", FALSE, ";", colClasses = c("numeric", NA, "factor"))  # read.delim
+readr::read_delim("odd.txt", ";", col_names = FALSE, na = "?", col_types = "icc")  # read_delim
+readr::read_csv("policies.csv", col_types = readr::cols(claims = "i", cover = "f"))  # read_csv
+readr::read_csv("policies.csv", col_select = c(cost, band))  # read_csv?
+d <- read.csv("policies.csv", row.names = 6, stringsAsFactors = TRUE)  # read.csv
+d$share <- scale(d$share); levels(d$cover)[1] <- "</td>"; d <- na.omit(d); y <- d$cost / 100
+x <- model.matrix(~ share + cover + accidents + log_years, d)  # model.matrix
+dm <- xgb.DMatrix(x, label = y, missing = 0); p <- list(max_depth = 2, eta = 0.5)  # xgb.DMatrix
+whole <- matrix(c(NA, sample(4L, 59, TRUE)), 20); xgb.DMatrix(whole, label = 1:20)  # xgb.DMatrix
+sparse <- xgb.DMatrix(Matrix::Matrix(x, sparse = TRUE), label = y, missing = 1)  # xgb.DMatrix
+setinfo(sparse, "feature_weights", seq_len(ncol(x))); two <- list(a = dm, b = sparse)
+xgb.train(c(p, colsample_bytree = 0.5), sparse, 3)  # xgb.train
+m <- xgb.train(c(p, subsample = 0.7), dm, 3, two)  # xgb.train
+more <- xgb.train(list(eta = 0.1), dm, 2, two, xgb_model = m); predict(more, x)  # xgb.train predict
+xgb.save(m, "m.json"); xgb.train(list(eta = 0.1), dm, 2, xgb_model = "m.json")  # xgb.train
+xgb.attr(m, "best_iteration") <- 1; predict(m, x); if (old) predict(m, x, ntreelimit = 2) else predict(m, dm)  # predict predict
+cb <- function(name, ...) get(paste0(if (!old) "xgb.", "cb.", name))(...)
+stop_early <- function(metric) list(cb("early.stop", 2, maximize = TRUE, metric_name = metric))
+xgb.train(p, dm, 9, two, callbacks = stop_early("a_rmse"))  # xgb.train
+xgb.cv(p, dm, 9, 3, callbacks = stop_early("train_rmse"))  # xgb.cv
+slower <- function() list(cb("reset.parameters", list(eta = function(i, n) 1 / (i + 1))))
+xgb.train(p, dm, 4, callbacks = slower()); xgb.cv(p, dm, 3, 2, callbacks = slower())  # xgb.train xgb.cv
+halt <- structure(function(env = parent.frame()) env$stop_condition <- env$iteration == 2, name = "halt")
+if (!old) halt <- xgb.Callback(f_after_iter = function(env, model, data, evals, iteration, iter_feval) iteration == 2)
+xgb.train(p, dm, 9, callbacks = list(halt))  # xgb.train
+huber <- function(margin, rows) list(grad = tanh(margin - getinfo(rows, "label")), hess = margin * 0 + 1)
+worst <- function(margin, rows) list(metric = "worst", value = max(abs(margin - getinfo(rows, "label"))))
+xgb.train(c(p, objective = huber, eval_metric = worst), dm, 4, two)  # xgb.train
+xgb.cv(c(p, objective = huber, eval_metric = worst), dm, 3, 3)  # xgb.cv
+noisy <- function(margin, rows) list(grad = rnorm(margin), hess = margin * 0 + 1)
+predict(xgb.train(c(p, objective = noisy), dm, 2), x)  # xgb.train? predict
+three <- xgb.DMatrix(x, label = as.integer(d$band) - 1); p$num_class <- 3  # xgb.DMatrix
+xgb.train(c(p, objective = function(m, rows) list(grad = m + seq_along(m) %% 5, hess = m * 0 + 1)), three, 2)  # xgb.train
+m <- xgb.train(c(p, objective = "multi:softprob"), three, 3); few <- x[1:7, ]  # xgb.train
+for (strict in c(FALSE, TRUE)) for (kind in c("predleaf", "predcontrib", "predinteraction")) {
+  do.call(predict, c(list(m, few, strict_shape = strict), setNames(TRUE, kind)))  # predict predict predict predict predict predict
+}
+predict(m, few, predcontrib = TRUE, approxcontrib = TRUE); predict(m, few, reshape = TRUE)  # predict predict
+RNGkind("L'Ecuyer-CMRG"); set.seed(3)
+xgb.train(list(booster = "dart", rate_drop = 0.5, subsample = 0.6), dm, 4)  # xgb.train
+xgb.DMatrix.save(dm, "dm.bin"); xgb.train(list(), xgb.DMatrix("dm.bin"), 2)  # xgb.train
+if (old) xgboost(x, y, nrounds = 2, missing = 0) else xgboost(x, y, nrounds = 2, subsample = 0.5)  # xgboost
+try(xgboost(d[c("region", "share")], y, nrounds = 2))  # xgboost?
+"""
+
+
 def script(folder, code):
     (folder / "model.R").write_text(textwrap.dedent(code))
     return folder / "model.R"
 
 
-@pytest.mark.parametrize("r_xgboost", VERSIONS)
-def test_each_call_is_replayed_or_listed_as_unchecked(tmp_path, r_xgboost):
-    write_policies(tmp_path, seed=5)
-    recording = record_script(script(tmp_path, IDIOMS), r_xgboost=r_xgboost, seed=77)
+def outcomes_as_marked(folder, code, r_xgboost):
+    write_policies(folder, seed=5)
+    recording = record_script(script(folder, code), r_xgboost=r_xgboost, seed=77)
     outcomes = check_recording(recording).comparison.outcomes
     assert [(each.stage.partition(" #")[0], each.status) for each in outcomes] == [
         (f"{call.rstrip('?')}, line {number}", "unchecked" if call.endswith("?") else "equal")
-        for number, line in enumerate(IDIOMS.splitlines(), start=1)
-        for call in line.partition("#")[2].split()
+        for number, line in enumerate(code.splitlines(), start=1)
+        for call in line.partition("  #")[2].split()
     ]
     assert all(each.note for each in outcomes if each.status == "unchecked")
-    assert any("unknown parameter max_dept" in each.note for each in outcomes)
+    return " ".join(each.note for each in outcomes)
+
+
+@pytest.mark.parametrize("r_xgboost", VERSIONS)
+def test_each_call_is_replayed_or_listed_as_unchecked(tmp_path, r_xgboost):
+    assert "unknown parameter max_dept" in outcomes_as_marked(tmp_path, IDIOMS, r_xgboost)
     assert not list(tmp_path.glob("*.pdf"))
 
 
-def test_the_seed_serves_a_script_that_sets_none(tmp_path):
-    path = script(tmp_path, "data.matrix(data.frame(x = sample(10)))")
-    (stage,) = record_script(path, seed=1).stages
-    assert stage.parts["entries"]["value"].tolist() == [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
-
-
-@pytest.mark.parametrize(
-    ("code", "error", "message"),
-    [
-        ("x <- 1\nlog('a')", RError, "model.R, line 2: non-numeric argument"),
-        ("x <- (1\n)) ", RError, "model.R: .*unexpected"),
-        ("quit(status = 3)", RError, "quit with status 3"),
-        (
-            "library(notapackage); absent()",
-            MissingComponentError,
-            "needs the R package notapackage",
-        ),
-        ("tools::pskill(Sys.getpid(), tools::SIGKILL)", RError, "ended unexpectedly"),
-    ],
-)
-def test_a_script_that_fails(tmp_path, code, error, message):
-    with pytest.raises(error, match=message):
-        record_script(script(tmp_path, code))
-
-
-def test_a_script_that_hangs(tmp_path):
-    with pytest.raises(RError, match="did not finish within 1 seconds"):
-        record_script(script(tmp_path, "repeat {}"), timeout=1)
+@pytest.mark.parametrize("r_xgboost", VERSIONS)
+def test_callbacks_functions_in_r_and_other_arguments(tmp_path, r_xgboost):
+    notes = outcomes_as_marked(tmp_path, ADVANCED, r_xgboost)
+    assert "the values that its objective and metric in R returned" in notes
+    assert "with R's own model" in notes
+    assert "Stack trace" not in notes

@@ -41,7 +41,7 @@ class Calls:
                 parts = getattr(self, f"_{call['kind']}")(call, event.get("result"))
             except NotPortedError as refusal:
                 call = {name: call[name] for name in ("name", "line", "statement", "worker")}
-                call["unchecked"] = str(refusal)
+                call["unchecked"] = event.get("unchecked", str(refusal))
         name = f"{call['name']}, line {call['line']}"
         self._counts.update([name, call["name"]])
         call["key"] = f"{call['name']} {self._counts[call['name']]}"

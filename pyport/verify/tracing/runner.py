@@ -143,7 +143,7 @@ def _packages_found_earlier(job: Job) -> Iterator[set[str]]:
 
 def absent_packages(journal: Journal) -> set[str]:
     """Those that the script asked for, and R did not have."""
-    return {event["name"] for event in journal.events("package")}
+    return {event["name"] for event in journal.events("package") if event["absent"]}
 
 
 def _lacking(journal: Journal) -> set[str]:

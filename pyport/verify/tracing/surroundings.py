@@ -78,7 +78,7 @@ def packages_used(journal: Journal, named: list[str]) -> dict[str, dict[str, str
     """The versions of the loaded packages that the script names, and of all the others."""
     versions = dict(journal.events("end")[0]["versions"])
     ordered = sorted(versions, key=str.lower)
-    chosen = {*named, "xgboost"}
+    chosen = {*named, "xgboost", *(event["name"] for event in journal.events("package"))}
     return {
         "packages": {name: versions[name] for name in ordered if name in chosen},
         "dependencies": {name: versions[name] for name in ordered if name not in chosen},

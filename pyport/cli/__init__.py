@@ -10,7 +10,7 @@ import click
 from pyport import __version__
 from pyport.cli import explain, import_, predict, quantiles, run, tune, verify
 from pyport.cli.console import say, show_warning
-from pyport.errors import PyportError
+from pyport.errors import PyportError, PyportWarning
 from pyport.wording import options_as_flags
 
 BAD_INPUT = 2
@@ -37,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             error.show()
         except click.ClickException as error:
             say(f"error: {error.format_message()}")
-        except PyportError as error:
+        except (PyportError, PyportWarning) as error:  # a warning, under PYTHONWARNINGS=error
             say(f"error: {error}")
         except MemoryError:
             say("error: out of memory; use fewer rows or columns, or a larger machine")

@@ -9,7 +9,7 @@ import pytest
 
 import pyport
 from pyport.files import sha256
-from tests.bits import assert_same_bits
+from tests.bits import assert_same_bits, read_exactly
 from tests.command import assert_refused, exit_code
 from tests.tables import houses, write_houses
 
@@ -38,7 +38,7 @@ def test_the_files_hold_the_library_s_bits(data, results):
         "importance.csv": run.importance.reset_index(drop=True),
         "partial_dependence.csv": run.partial_dependence,
     }.items():
-        pd.testing.assert_frame_equal(pd.read_csv(results / name), table, check_exact=True)
+        pd.testing.assert_frame_equal(read_exactly(results / name), table, check_exact=True)
     record = json.loads((results / "run.json").read_text())
     assert record["input"]["sha256"] == sha256(data)
     assert pyport.Settings.from_dict(record["settings"]) == run.settings
@@ -58,6 +58,7 @@ def test_without_data_the_bundled_table_is_used(tmp_path, capsys):
         lambda text: "Houses sold\n\n" + text.replace("\n", "\n\n,,,,,,,,,\n", 3),
     ],
 )
+@pytest.mark.filterwarnings("ignore::pyport.AssumptionWarning")
 def test_an_untidy_file_gives_the_clean_one_s_results(data, results, tmp_path, untidy):
     (tmp_path / "untidy.csv").write_bytes(untidy(data.read_text()).encode())
     assert exit_code("run", tmp_path / "untidy.csv", *QUICK, "--out", tmp_path) == 0
@@ -83,9 +84,10 @@ def test_parameters_in_r_s_spellings(data, tmp_path, text, value):
     assert value.items() <= params.items()
 
 
+@pytest.mark.filterwarnings("ignore:na.omit drops")
 def test_omitted_rows_keep_their_places(data, tmp_path):
     assert exit_code("run", data, *QUICK, "--na-action", "omit", "--out", tmp_path) == 0
-    missing = pd.read_csv(tmp_path / "predictions.csv")["prediction"].isna()
+    missing = read_exactly(tmp_path / "predictions.csv")["prediction"].isna()
     assert missing.tolist() == houses().isna().any(axis=1).tolist()
 
 
@@ -147,13 +149,14 @@ def test_predict_repeats_the_run_s_predictions(data, results, tmp_path, model):
     assert (tmp_path / "p.csv").read_bytes() == (results / "predictions.csv").read_bytes()
 
 
+@pytest.mark.filterwarnings("ignore:.*unseen level")
 def test_an_unseen_level(results, tmp_path, capsys):
     rows, out = tmp_path / "new.csv", tmp_path / "p.csv"
     houses(3).assign(district="Atlantis").to_csv(rows, index=False)
     assert_refused(capsys, "Atlantis", "predict", results, rows, "--out", out)
     assert exit_code("predict", results, rows, "--unseen", "missing", "--out", out) == 0
     expected = pyport.xgb_load(results).predict(houses(3).assign(district=None))
-    assert_same_bits(pd.read_csv(out)["prediction"], expected)
+    assert_same_bits(read_exactly(out)["prediction"], expected)
 
 
 def test_bad_input_to_predict(data, results, tmp_path, capsys):

@@ -2,13 +2,12 @@
 
 import json
 
-import pandas as pd
 import pytest
 
 import pyport
 from pyport.explain import Explainer, shap, shap_values
 from pyport.report import write_run
-from tests.bits import assert_same_bits
+from tests.bits import assert_same_bits, read_exactly
 from tests.command import assert_refused, exit_code
 from tests.tables import write_houses
 from tests.unit.report.pages import Page
@@ -23,7 +22,7 @@ def inputs(tmp_path_factory):
 
 
 def read(path):
-    return pd.read_csv(path, keep_default_na=False)
+    return read_exactly(path, keep_default_na=False)
 
 
 def test_the_six_most_important_columns_by_default(inputs, tmp_path):
@@ -63,6 +62,7 @@ def test_everything_at_once(inputs, tmp_path):
     assert "sampled from 150, weighted by area" in page.text
 
 
+@pytest.mark.filterwarnings("ignore:.*SHAP table would hold")
 def test_classes_are_named_and_the_scale_is_labelled(inputs, tmp_path, monkeypatch):
     monkeypatch.setattr(shap, "_MAX_WRITTEN", 10)
     run = pyport.run(inputs[1], target="garage", nrounds=3, stratified=False, params={"gamma": 0})

@@ -83,6 +83,7 @@ def test_one_raw_quantile_on_every_fold(tmp_path):
     assert read(tmp_path / "out/predictions.csv").columns.tolist() == ["q0.9"]
 
 
+@pytest.mark.filterwarnings("ignore:na.omit drops")
 def test_omitted_rows_keep_their_place_and_names_stay_text(tmp_path):
     table, name = houses(80), "<b>$price$"
     table.loc[3, "price"] = None
@@ -131,6 +132,7 @@ def test_the_input_is_not_overwritten(tmp_path, capsys):
     assert_refused(capsys, "overwrite", "quantiles", data, "--target", "price", "--out", tmp_path)
 
 
+@pytest.mark.filterwarnings("ignore:.*unseen level")
 def test_predict(compared, tmp_path, capsys):
     folder, data = shutil.copytree(compared, tmp_path / "model"), tmp_path / "new.csv"
     houses(5).drop(columns="price").assign(district="Nowhere").to_csv(data, index=False)

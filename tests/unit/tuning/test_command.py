@@ -62,6 +62,7 @@ UNUSUAL = Settings(
 )
 
 
+@pytest.mark.filterwarnings("ignore:took .PRICE")
 def test_the_printed_command_repeats_the_winner(sales, tmp_path, capsys):
     options = ["--target=PRICE", "--nrounds=12", "--backtest=sold", "--param=max.depth=3"]
     out = tmp_path / "my search"

@@ -8,7 +8,8 @@ import pytest
 import pyport
 from pyport import InputError, ParityWarning, PyportWarning
 from pyport.boosting.model_file import model_bytes
-from pyport.tuning import loop, workers
+from pyport.tuning import loop, tune, workers
+from tests.tables import houses
 from tests.unit.tuning.searches import results, stored_lines, stored_numbers
 
 CLASSES = {"target": "air", "params": {"gamma": 0}}
@@ -216,3 +217,22 @@ def test_a_study_in_format_1_resumes_to_the_same_trials(search, tmp_path):
     )
     assert len(before) == 4
     assert stored_lines(stored)[:4] == before
+
+
+def test_a_resume_under_another_optuna_says_so(tmp_path, monkeypatch):
+    options = {"target": "price", "out": tmp_path, "search": "bayes", "nrounds": 2, "workers": 1}
+    tune(houses(60), trials=1, **options)
+    tune(houses(60), trials=2, **options)
+    monkeypatch.setattr("pyport.tuning.samplers.PROPOSER_VERSION", "Optuna 99")
+    with pytest.warns(pyport.PyportWarning, match="started under Optuna .* this is Optuna 99"):
+        tune(houses(60), trials=3, **options)
+
+
+@pytest.mark.filterwarnings("ignore:R xgboost 1.7 takes NA")
+def test_a_trial_sees_an_integer_na_as_run_does(tmp_path):
+    table = houses(120).astype({"frontage": "Int32", "basement": "Int32"})
+    encode = pyport.EncodeOptions(encoder="data.matrix")
+    settings = pyport.Settings(target="price", nrounds=8, r_xgboost="1.7", encode=encode)
+    found = tune(table, settings, out=tmp_path, space={"eta": [0.3]}, search="grid", workers=1)
+    assert found.model.encoding.integer
+    assert found.best.score == pyport.run(table, found.settings).cv.best_score

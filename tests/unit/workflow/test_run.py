@@ -31,6 +31,7 @@ def test_a_run_equals_its_calls_made_one_after_another(r_xgboost):
     assert_same_bits(result.random_seed, rng.random_seed)
 
 
+@pytest.mark.filterwarnings("ignore::pyport.AssumptionWarning")
 def test_stored_settings_repeat_the_run():
     first = run(target="Garage", drop=["AREA"], params={"gamma": None, "learning.rate": 0.3})
     stored = pyport.Settings.from_dict(json.loads(json.dumps(first.settings.to_dict())))

@@ -113,11 +113,11 @@ class HistGrower:
         check(_sample_columns(self.growth, column_engine, engine, share, columns.ctypes.data, n))
 
 
-_ADDRESS, _INT = ctypes.c_void_p, ctypes.c_int32
-_GROWTH, _MATRIX, _ENGINE, _TREE = map(ctypes.POINTER, (CoreGrowth, CoreMatrix, Engine, CoreTree))
-_FLAG, _RESULT = ctypes.c_bool, ctypes.POINTER(_ADDRESS)
+_ADDRESS, _INT, _FLAG, _SINGLE = ctypes.c_void_p, ctypes.c_int32, ctypes.c_bool, ctypes.c_float
+_GROWTH, _MATRIX = ctypes.POINTER(CoreGrowth), ctypes.POINTER(CoreMatrix)
+_ENGINE, _TREE = ctypes.POINTER(Engine), ctypes.POINTER(CoreTree)
 _new_grower = c_function(
-    "new_hist_grower", _INT, _GROWTH, _MATRIX, _ADDRESS, _FLAG, _INT, _INT, _RESULT
+    "new_hist_grower", _INT, _GROWTH, _MATRIX, _ADDRESS, _FLAG, _INT, _INT, ctypes.POINTER(_ADDRESS)
 )
 _free_grower = c_function("free_hist_grower", None, _ADDRESS)
 _mark_unsampled = c_function("mark_unsampled", None, _ADDRESS, _ADDRESS)
@@ -125,12 +125,5 @@ _grow = c_function(
     "grow_hist", _INT, _ADDRESS, _ADDRESS, _INT, _ENGINE, _ENGINE, _INT, _TREE, _ADDRESS
 )
 _sample_columns = c_function(
-    "sample_columns",
-    _INT,
-    _GROWTH,
-    _ENGINE,
-    _ENGINE,
-    ctypes.c_float,
-    _ADDRESS,
-    ctypes.POINTER(_INT),
+    "sample_columns", _INT, _GROWTH, _ENGINE, _ENGINE, _SINGLE, _ADDRESS, ctypes.POINTER(_INT)
 )

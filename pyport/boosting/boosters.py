@@ -129,7 +129,7 @@ class TreeBooster(Booster):
 
     def _as_trees(self, grown: list[Nodes]) -> Trees:
         """Whole rounds, counted from 0."""
-        nodes = np.frombuffer(b"".join(grown), NODE)
+        nodes = np.frombuffer(b"".join(tree.tobytes() for tree in grown), NODE)
         groups = np.arange(len(grown)) // self._n_parallel
         return Trees.of(
             sizes=[len(tree) for tree in grown],

@@ -59,8 +59,8 @@ def read_growth(task: Task) -> Growth:
     text, weights = parameters.text, task.train.feature_weights
     is_poisson = parameters.objective == "count:poisson"
     return Growth(
-        **read_penalties(parameters),  # type: ignore[arg-type]
-        **{name: float(single_parameter(text, name, 1, most=1)) for name in _SHARES},  # type: ignore[arg-type]
+        **read_penalties(parameters),
+        **{name: float(single_parameter(text, name, 1, most=1)) for name in _SHARES},
         max_delta_step=float(single_parameter(text, "max_delta_step", 0.7 if is_poisson else 0)),
         max_depth=parameters.integer("max_depth", 6),
         max_leaves=parameters.integer("max_leaves", 0),

@@ -1,6 +1,6 @@
 """A model's booster, as pyport's value and as the xgboost library's object."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -13,10 +13,14 @@ if TYPE_CHECKING:
 class HeldBooster:
     """Either form makes the other on first use, so that scoring never loads the library.
 
-    The library's object can be changed by whoever has it, and is then the one that counts.
+    The library's object can be changed by whoever has it, and is then the one that counts. If it is
+    made here, it gets the `settings` of the training, as one that the library trained would have.
     """
 
-    def __init__(self, booster: "Ensemble | xgb.Booster") -> None:
+    def __init__(
+        self, booster: "Ensemble | xgb.Booster", settings: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        self._settings = list(settings)
         self._ensemble: Ensemble | None = None
         self._library: xgb.Booster | None = None
         self._rounds_read = 0
@@ -42,6 +46,7 @@ class HeldBooster:
             import xgboost as xgb
 
             library = xgb.Booster(model_file=bytearray(ensemble_bytes(self.ensemble)))
+            library.set_param(self._settings)
             self._rounds_read = library.num_boosted_rounds()
             self._library = library
         return self._library

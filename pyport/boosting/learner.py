@@ -53,6 +53,15 @@ class Task:
     def first_round(self) -> int:
         return self.earlier.n_rounds if self.earlier else 0
 
+    @property
+    def library_settings(self) -> list[tuple[str, str]]:
+        """The parameters for a booster of the library's that holds this task's trees."""
+        parameters, release = self.parameters, self.r.release
+        if release.library_matches:
+            return [*parameters.pairs, ("validate_parameters", "0")]
+        method = ("tree_method", parameters.text.get("tree_method", release.tree_method))
+        return [] if parameters.booster == "gblinear" else [method]
+
     def scheduled(self, iteration: int) -> dict[str, str]:
         return {name: values[iteration] for name, values in self.schedule.items()}
 

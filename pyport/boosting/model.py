@@ -114,7 +114,7 @@ class Model(Estimator):
         if not isinstance(booster, Ensemble):
             booster.set_param("nthread", "0")  # prediction does not depend on the thread count
         return cls(
-            booster,
+            None,
             data.feature_names,
             learner.task.r.xgboost,
             data.encoding,
@@ -122,6 +122,7 @@ class Model(Estimator):
             best_iteration,
             uses_offset=data.base_margin is not None,
             zeros_stored=zeros_stored(data.matrix),
+            _held=HeldBooster(booster, learner.task.library_settings),
         )
 
     @property

@@ -90,5 +90,5 @@ def _new_booster(
     stored = None if earlier is None else bytearray(ensemble_bytes(earlier))
     booster = xgb.Booster(cache=cache, model_file=stored)
     booster.set_param({"validate_parameters": "0", "nthread": "1"})  # the names are checked already
-    booster.set_param([*parameters.text.items(), *(("eval_metric", m) for m in parameters.metrics)])
+    booster.set_param(parameters.pairs)
     return booster

@@ -75,6 +75,11 @@ class Parameters:
     def seed(self) -> int:
         return self.integer("seed", 0, least=-(2**63), most=2**63 - 1)
 
+    @property
+    def pairs(self) -> list[tuple[str, str]]:
+        """As the xgboost library takes them."""
+        return [*self.text.items(), *(("eval_metric", metric) for metric in self.metrics)]
+
     def integer(self, name: str, default: int, least: int = 0, most: int = 2**31 - 1) -> int:
         text = self.text.get(name, str(default))
         if not (re.fullmatch(r"\s*[-+]?[0-9]{1,19}\s*", text) and least <= int(text) <= most):

@@ -85,7 +85,8 @@ class Rounds:
         self._kind = learner_type(max(tasks, key=lambda task: len(task.train)))
         self.title = title
         self.nrounds = nrounds
-        self.best_iteration, self.best_score = stopping.best or (None, None)
+        self.best_iteration = stopping.best[0] if stopping.best else None
+        self.best_score = stopping.best[1] if stopping.best else None
         self.keys: list[str] = []
         """The scores' names as xgboost spells them, such as `test-mae`."""
         self._tasks, self._stopping, self._rng = tasks, stopping, rng

@@ -13,7 +13,7 @@ from pyport.core.matrix import CoreMatrix
 from pyport.core.random import Engine
 
 _ADDRESS, _INTEGER = ctypes.c_void_p, ctypes.c_int32
-_ENGINE, _GROWTH, _TREE = map(ctypes.POINTER, (Engine, CoreGrowth, CoreTree))
+_ENGINE, _GROWTH, _TREE = (ctypes.POINTER(kind) for kind in (Engine, CoreGrowth, CoreTree))
 _open = c_function(
     "open_exact", _ADDRESS, ctypes.POINTER(CoreMatrix), _GROWTH, _INTEGER, ctypes.c_bool, _INTEGER
 )

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from pyport.core.library import array_of, c_function
 
-_KEY_LENGTH = 624
 _Supply = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_uint32), ctypes.c_int64)
 
 
@@ -17,7 +16,7 @@ class Engine(ctypes.Structure):
     """`Engine` in `random.h`: a source of 32-bit words."""
 
     _fields_ = (
-        ("key", ctypes.c_uint32 * _KEY_LENGTH),
+        ("key", ctypes.c_uint32 * 624),
         ("position", ctypes.c_uint32),
         ("through_r", ctypes.c_uint32),
         ("supply", _Supply),
@@ -43,11 +42,11 @@ class Engine(ctypes.Structure):
     @property
     def twister(self) -> NDArray[np.int32]:
         """The state as R's `.Random.seed` has it after its first element. Set, it draws as R."""
-        return np.roll(np.frombuffer(self, np.int32, _KEY_LENGTH + 1), 1)
+        return np.append(np.int32(self.position), np.frombuffer(self.key, np.int32))
 
     @twister.setter
     def twister(self, state: NDArray[np.int32]) -> None:
-        np.frombuffer(self, np.int32, _KEY_LENGTH)[:] = state[1:]
+        np.frombuffer(self.key, np.int32)[:] = state[1:]
         self.position, self.through_r = int(state[0]), True
 
     def seed(self, seed: int) -> None:

@@ -1,6 +1,7 @@
 """Early stopping's ties, and what training on from a model refuses."""
 
 import dataclasses
+import json
 
 import pytest
 
@@ -27,6 +28,14 @@ def test_the_first_of_equal_rounds_is_the_best(sign):
         maximize=sign < 0,
     )
     assert (model.best_iteration, len(model.evaluation_log)) == (2, 5)
+
+
+def test_the_librarys_booster_has_the_parameters_that_the_core_trained_with():
+    model = train({"max.depth": 2, "seed": 9, "base_score": 4.1}, release="3.2")
+    config = json.loads(model.booster.save_config())["learner"]
+    assert config["generic_param"]["seed"] == "9"
+    assert config["gradient_booster"]["tree_train_param"]["max_depth"] == "2"
+    assert_same_bits(model.booster.predict(DATA.to_xgboost()).astype(float), model.predict(DATA))
 
 
 @pytest.mark.parametrize("release", ["1.7", "3.2"])

@@ -38,6 +38,10 @@ class BareBooster:
             raise InputError(
                 f"{name} was trained with a base_margin; name its column with {option('offset')}"
             )
+        metadata = boosters.field(saved, "metadata")
+        targets = boosters.texts(metadata and metadata.get("y_names"))
+        if len(set(targets)) == len(targets) == model.ensemble.n_outputs > 1:
+            model = replace(model, targets=targets)
         self._saved, self._model, self._splits = saved, model, Splits(model.ensemble)
         self._made_by = maker(saved)
         # A booster from Python may hold its levels, whereas R's never do.

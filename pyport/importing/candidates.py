@@ -59,7 +59,7 @@ class Candidate:
 
     def difference(self, other: "Candidate") -> tuple[str, str]:
         """What the other takes the script to have done instead, and the option that says so."""
-        if other.layout.options != self.layout.options:
+        if other.layout.options not in ("", self.layout.options):
             return "built another matrix", other.layout.options
         if other.encoding.dense != self.encoding.dense:
             if other.encoding.dense:

@@ -31,14 +31,15 @@ def rescaled(found: Candidate, splits: Splits) -> list[str]:
 def rescaling(names: list[str], made_by: str | None) -> str:
     whole = f"import the whole model that {made_by} made, or " if made_by else ""
     return (
-        f"most splits on {listed(names)} lie where the table has no values, as if the model was "
-        f"trained after scaling or other preprocessing, such as caret's preProcess; {whole}"
-        f"give as {option('data')} the training table as it was after that"
+        f"most splits on {listed(names)} lie where the table has no values, so it is not the "
+        "training matrix: the model may have been trained after scaling or other preprocessing, "
+        f"such as caret's preProcess; {whole}give as {option('data')} the training table as it "
+        "was after that"
     )
 
 
 def check_splits(found: Candidate, splits: Splits, made_by: str | None) -> None:
-    """Refuse a table on another scale than the model's, and warn of lesser signs."""
+    """Warn of splits that do not suit the table, or refuse it if their cause is plain."""
     names, moved = found.model.feature_names, rescaled(found, splits)
     enough = len(found.table.rows) >= _ENOUGH_ROWS
     if found.layout.options and enough and found.idle.sum() > _STRAY_SHARE * len(found.idle):
@@ -47,11 +48,14 @@ def check_splits(found: Candidate, splits: Splits, made_by: str | None) -> None:
             f"{found.idle.sum():,} of its {len(found.idle):,} splits do not suit them"
         )
     as_factors = numbers_as_factors(found, splits)
-    n_measures = (_is_measure(found) & (splits.count() > 0)).sum()
-    # caret and recipes often transform only some columns.
-    well_shown = any(splits.count()[names.index(name)] >= _ENOUGH_SPLITS for name in moved)
-    if not as_factors and (2 * len(moved) > n_measures or (made_by and well_shown)):
-        raise InputError(rescaling(moved, made_by))
+    n_splits, n_measures = splits.count(), (_is_measure(found) & splits.used).sum()
+    well_shown = any(n_splits[names.index(name)] >= _ENOUGH_SPLITS for name in moved)
+    if not as_factors and (well_shown or 2 * len(moved) > n_measures):
+        # Without such a package in the picture, these may just be rows unlike the training ones.
+        if made_by:
+            raise InputError(rescaling(moved, made_by))
+        warn(f"{rescaling(moved, made_by)}, or the scores will be wrong")
+        return
     stray = found.idle | np.isin(splits.feature, [names.index(name) for name in moved])
     if stray.any():
         columns = [names[feature] for feature in dict.fromkeys(splits.feature[stray].tolist())]

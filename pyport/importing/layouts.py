@@ -9,6 +9,7 @@ from pyport.boosting import Model
 from pyport.boosting.matrices import default_names
 from pyport.design import Encoding, encode_table
 from pyport.design.options import Encoder
+from pyport.design.terms import all_numbers
 from pyport.errors import InputError
 from pyport.importing import terms
 from pyport.importing.names import Feature, Match, match_names, unmatched
@@ -148,9 +149,12 @@ def _described(table: Table, script: Script) -> Iterator[Layout]:
         spelt = " ".join(words + [option("drop_intercept", True)] * drop_intercept)
         guess = (
             f"the file has no names, so its {counted(len(encoding.feature_names), 'column')} were "
-            f"taken to be the table's, in order, as {spelt} gives them"
+            "taken to be the table's, in order"
         )
-        yield Layout(encoding, [guess], options=spelt)
+        if all_numbers(encoding.terms):  # which every encoder gives alike
+            yield Layout(encoding, [guess])
+        else:
+            yield Layout(encoding, [f"{guess}, as {spelt} gives them"], options=spelt)
 
 
 def _first_row_with_all_levels(rows: pd.DataFrame, table: Table) -> pd.DataFrame:

@@ -107,6 +107,7 @@ def test_two_targets(r32, houses, tmp_path):
         path=tmp_path / "model.rds",
     )
     scores = imported_scores(tmp_path / "model.rds", houses)
+    assert list(scores) == ["price", "area"]
     assert_same_bits(scores.to_numpy().ravel(order="F"), expected)
 
 

@@ -144,11 +144,6 @@ def test_a_matrix_as_the_user_describes_it(r, houses, tmp_path):
         ("d$fireplaces2 <- d$fireplaces^2", [], "only the model has fireplaces2"),
         ("d$garage_area <- d$price", [], "only the model has garage_area"),
         ("d$cellar <- addNA(d$cellar)", [], "a feature for NA in 'cellar'"),
-        (
-            "d[] <- lapply(d, function(x) if (is.numeric(x)) c(scale(x)) else x)",
-            [],
-            "after scaling",
-        ),
     ],
 )
 def test_a_mismatch_is_refused(r32, houses, tmp_path, capsys, prepare, options, message):
@@ -164,7 +159,7 @@ def test_a_mismatch_is_refused(r32, houses, tmp_path, capsys, prepare, options, 
     ("prepare", "matrix", "encoder", "message"),
     [
         ("", ONE_HOT, "model.matrix", "not the training matrix; if the script's was sparse"),
-        ("d$area <- log(d$area)", CONTRASTS, None, "on area, .* transformed those columns"),
+        ("d$area <- log(d$area)", CONTRASTS, None, "on area lie .* after scaling"),
         ("d$fireplaces <- as.integer(factor(d$fireplaces > 0))", CONTRASTS, None, '"0", "1"'),
     ],
 )

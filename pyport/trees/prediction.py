@@ -74,8 +74,9 @@ def _walk(
     sums: Singles | None = None,
     leaves: Integers | None = None,
 ) -> None:
+    if not (n_trees := len(range(len(trees))[:n_trees])):
+        return
     packed, matrix = trees.packed, CoreMatrix(rows)
-    n_trees = len(range(len(trees))[:n_trees])
     n_outputs = 0 if sums is None else sums.shape[1]
     if packed.n_used and rows.shape[1] < packed.n_columns:
         raise ValueError(f"the trees need {packed.n_columns} columns, not {rows.shape[1]}")

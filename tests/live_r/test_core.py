@@ -12,6 +12,7 @@ import pyport
 from pyport.trees import read_ensemble
 from tests.bits import assert_same_bits
 from tests.live_r.boosting import assert_same_columns, assert_same_predictions, for_r, start
+from tests.samples import dataset
 from tests.strategies.growth import awkward_matrix, signal
 
 pytestmark = pytest.mark.filterwarnings("ignore:no tree has a split")
@@ -116,3 +117,11 @@ def assert_nodes_as_r(r, seed, params, data, nrounds=6):
 @given(st.integers(0, 2**32 - 1))
 def test_generated_trainings(r, seed):
     assert_nodes_as_r(r, seed, *generated_training(seed, r.r_xgboost))
+
+
+@pytest.mark.parametrize("tree_method", ["exact", "hist"])
+def test_sampling_after_a_training_has_diverged(r, tree_method):
+    """The two methods of 1.7 differ in whether they draw for a row whose hessian is NaN."""
+    params = {"objective": "reg:gamma", "eta": 4, "subsample": 0.9, "base_score": 0.1}
+    params |= {"tree_method": tree_method, "lambda": 0}
+    assert_nodes_as_r(r, 1, params, dataset("positive"), nrounds=25)

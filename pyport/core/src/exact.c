@@ -150,7 +150,8 @@ static Status grow_branch(Exact *x, Branch branch, int slot) {
 
 static void draw_rows(Exact *x, Branch *root) {
     int32_t n = x->table.n_rows, n_sampled = 0;
-    sample_rows(x->engine, x->growth->subsample, x->gradients, n, x->is_sampled);
+    for (int32_t row = 0; row < n; row++) x->is_sampled[row] = !(x->gradients[row].h < 0);
+    sample_rows(x->engine, x->growth->subsample, n, x->is_sampled);
     for (int32_t row = 0; row < n; row++) n_sampled += x->is_sampled[row];
     for (int32_t row = 0, before = 0; row < n; row++) {
         int32_t kept = x->is_sampled[row], otherwise = n_sampled + (row - before);

@@ -33,7 +33,8 @@ int32_t list_rows(int32_t method, Engine *engine, float share, const Gradient *g
         uint8_t kept[1024];
         for (int32_t first = 0, size; first < n; first += size) {
             size = n - first < (int32_t)sizeof kept ? n - first : (int32_t)sizeof kept;
-            sample_rows(engine, share, gradients + first, size, kept);
+            for (int32_t i = 0; i < size; i++) kept[i] = gradients[first + i].h >= 0;
+            sample_rows(engine, share, size, kept);
             /* These releases leave out a row without a gradient, and so its hessian too. */
             for (int32_t i = 0; i < size; i++)
                 put(&lists, first + i, kept[i] & (gradients[first + i].g != 0));

@@ -22,9 +22,9 @@ uint32_t draw_word(Engine *engine);
 /* `std::shuffle`, as the C++ library named by one of the `SHUFFLE_` constants does it. */
 EXPORT void shuffle(Engine *engine, int32_t library, int32_t *items, int32_t n);
 
-/* Keeps each row by `std::bernoulli_distribution`. A row whose hessian is negative is left out
- * with no draw, and so is no other if `share` is 1. */
-void sample_rows(Engine *engine, float share, const Gradient *gradients, int64_t n, uint8_t *kept);
+/* Keeps each row that `kept` marks by `std::bernoulli_distribution`. No draw is made for any
+ * other, nor at all if `share` is 1. */
+void sample_rows(Engine *engine, float share, int64_t n, uint8_t *kept);
 
 /* Cuts `*n` ascending columns down to a share of them, in place and still ascending. A shuffle
  * draws from `engine`; with feature weights the draws come from `weighted_engine`. */

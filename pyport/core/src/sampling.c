@@ -8,8 +8,7 @@
 
 enum { ROWS_AT_ONCE = 512 };
 
-void sample_rows(Engine *engine, float share, const Gradient *gradients, int64_t n, uint8_t *kept) {
-    for (int64_t row = 0; row < n; row++) kept[row] = !(gradients[row].h < 0);
+void sample_rows(Engine *engine, float share, int64_t n, uint8_t *kept) {
     uint32_t words[2 * ROWS_AT_ONCE] = {0};
     for (int64_t first = 0; share < 1 && first < n; first += ROWS_AT_ONCE) {
         int64_t end = n - first < ROWS_AT_ONCE ? n : first + ROWS_AT_ONCE, drawn = 0;

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     from pyport.stages.recording import Recording
     from pyport.stages.stage import Stage
     from pyport.verify.parts import stages_of
+    from pyport.verify.port.checking import check_port
+    from pyport.verify.port.taking import r_stream, r_value
     from pyport.verify.reference import record_workflow, run_reference
     from pyport.verify.script import record_script
     from pyport.verify.verification import Verification, check_recording
@@ -20,8 +22,11 @@ __all__ = [
     "Recording",
     "Stage",
     "Verification",
+    "check_port",
     "check_recording",
     "compare",
+    "r_stream",
+    "r_value",
     "record_script",
     "record_workflow",
     "run_reference",
@@ -29,6 +34,5 @@ __all__ = [
 ]
 
 _BELOW = ("..rsession", "..stages.recording", "..stages.comparison")
-__getattr__ = lazy_exports(
-    __name__, __all__, *_BELOW, "parts", "reference", "script", "verification"
-)
+_MODULES = ("port.taking", "parts", "reference", "script", "verification", "port.checking")
+__getattr__ = lazy_exports(__name__, __all__, *_BELOW, *_MODULES)

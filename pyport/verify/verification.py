@@ -1,9 +1,8 @@
-"""A recording, checked by the port."""
+"""A recording, checked by pyport's own computation."""
 
 import contextlib
-import dataclasses
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +12,42 @@ from pyport.boosting.rounds import Progress
 from pyport.errors import InputError, recorded_warnings
 from pyport.files import StrPath, sha256
 from pyport.provenance import versions
-from pyport.stages.comparison import Comparison, compare
+from pyport.stages.comparison import Comparison, Outcome, compare
 from pyport.stages.recording import Recording
 from pyport.stages.stage import Stage
+from pyport.verify.coverage import changed_files, unproved
 from pyport.verify.parts import stages_of
+from pyport.verify.port.causes import Cause
+from pyport.verify.port.cost import Cost
 from pyport.verify.reference import resolved
 from pyport.verify.replay import recorded_file, replay_script
+from pyport.wording import counted, listed
 from pyport.workflow import Settings, run
+
+
+@dataclass(frozen=True)
+class PortFacts:
+    """The user's Python that was run.
+
+    Attributes:
+        name: Its file's.
+        sha256: Its file's.
+        modules: The SHA-256 of each module of its own that it imported.
+        read: The SHA-256 of each file that it read.
+        packages: The versions of those that it imports.
+        seeds: Each `set_seed`, with its line.
+        final: The parameters and the model's hash of the training that stands for R's last.
+        shared: The tables that both programs wrote to one path.
+    """
+
+    name: str
+    sha256: str
+    modules: Mapping[str, str]
+    read: Mapping[str, str]
+    packages: Mapping[str, str]
+    seeds: Sequence[Mapping[str, Any]]
+    final: Mapping[str, Any] | None
+    shared: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -31,12 +59,20 @@ class Verification:
         about: The recording's: R's versions and locale, the settings and the hashes.
         python: The versions of the port and its libraries.
         warnings: What the port warned of.
+        recording: R's side.
+        port: The user's Python, if that is what was compared.
+        cause: The earliest cause of a port's difference.
+        costs: What the difference does to its predictions.
     """
 
     comparison: Comparison
     about: Mapping[str, Any]
     python: Mapping[str, str]
     warnings: tuple[str, ...]
+    recording: Recording | None = field(default=None, repr=False)
+    port: PortFacts | None = None
+    cause: Cause | None = None
+    costs: tuple[Cost, ...] = ()
 
 
 def check_recording(
@@ -44,31 +80,69 @@ def check_recording(
     source: StrPath | None = None,
     expected: Mapping[str, Any] | None = None,
     *,
+    strict: bool = False,
     progress: Progress | None = None,
 ) -> Verification:
-    """Compute a recording's stages with the port, and compare them. R is not needed.
+    """Compute a recording's stages with pyport, and compare them. R is not needed.
 
     The recording has its own input and settings. `source` is the data file or the script, and
     `expected` any fields of `Settings.to_dict`, that the caller takes it to be a recording of.
-    If it is not, that is an `InputError`.
+    If it is not, that is an `InputError`. With `strict`, a call that is left unchecked fails.
     """
     about = recording.about
+    check_recorded(recording, source, expected or {})
     with recorded_warnings() as warnings:
         if "script" in about:
-            _check_source("script", about["script"], source)
-            _check_settings(about["settings"], {**about["settings"], **(expected or {})})
             stages = replay_script(recording, progress)
         else:
-            _check_source("data", about["data"], source)
             stages = _workflow_stages(recording, expected or {}, progress)
     about_python = {"settings": about["settings"], "build remedy": build_remedy()}
     comparison = compare(recording.stages, stages, about_r=about, about_python=about_python)
     if "script" in about:
-        names = {"python": "pyport's replay", "r": about["script"]["name"]}
+        comparison = _of_script(comparison, recording, strict)
     else:
-        names = {"python": "pyport's workflow", "r": "R's"}
-    comparison = dataclasses.replace(comparison, **names)  # type: ignore[arg-type]
-    return Verification(comparison, about, versions(), tuple(warnings))
+        comparison = replace(comparison, python="pyport's workflow", r="R's")
+    return Verification(comparison, about, versions(), tuple(warnings), recording)
+
+
+def check_recorded(
+    recording: Recording,
+    source: StrPath | None,
+    expected: Mapping[str, Any],
+    workdir: StrPath | None = None,
+    args: Sequence[str] | None = None,
+) -> None:
+    """Refuse a recording that is not of this data file, or of this script with all that it read."""
+    about = recording.about
+    if "script" not in about:
+        _check_source("data", about["data"], source)
+        return
+    _check_source("script", about["script"], source)
+    recorded = about["settings"] | {"args": list(about.get("args", ()))}
+    _check_settings(recorded, {**recorded, **expected, **({"args": list(args)} if args else {})})
+    if source and (changes := changed_files(recording, source, workdir)):
+        raise InputError(f"the recording is of other files: {listed(changes, 3)}; record again")
+
+
+def _of_script(comparison: Comparison, recording: Recording, strict: bool) -> Comparison:
+    outcomes = [
+        replace(each, line=call["line"], cause=each.cause or _refusal(each))
+        for each, call in zip(comparison.outcomes, recording.calls, strict=True)
+    ]
+    equal, calls = comparison.count("equal"), counted(len(outcomes), "call")
+    left = len(outcomes) - equal
+    return Comparison(
+        tuple(outcomes),
+        python="pyport's replay",
+        r=recording.about["script"]["name"],
+        unproved=tuple(unproved(recording, comparison, strict)),
+        extent=f"{equal:,} of {calls}; {left:,} unchecked" if left else f"{calls}, bit for bit",
+    )
+
+
+def _refusal(outcome: Outcome) -> str | None:
+    refused = outcome.difference and outcome.difference.part == "parts"
+    return outcome.note or None if refused else None
 
 
 def _workflow_stages(

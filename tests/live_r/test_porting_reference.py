@@ -16,6 +16,6 @@ def test_each_script_equals_its_twin(r):
     with RSession(r.r_xgboost) as fresh:  # the script attaches packages
         in_r = fresh.eval(f"{script}\nmget(results)", path=pyport.AMES, results=RESULTS)
     twin, in_python = "\n".join(code for _, code in code_blocks(PAGE, "python")), {}
-    exec(twin.replace('version = "3.2"', f'version = "{r.r_xgboost}"'), in_python)
+    exec(twin.replace('RSetup("3.2")', f'RSetup("{r.r_xgboost}")'), in_python)
     for name in RESULTS:
         assert_same_bits(np.asarray(in_python[name]), in_r[name])

@@ -56,13 +56,14 @@ def test_a_difference_is_placed_and_later_ones_are_consequences(capsys, tmp_path
     assert (suite.get("failures"), suite.get("skipped")) == ("1", "1")
 
 
+@pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
 def test_a_script_blames_each_call_apart_unless_it_uses_the_model(capsys, tmp_path):
     recording = Recording.load(FIXTURES / "script-1.7")
     for call in recording.calls:
         if "params" in call:
             call["params"]["eta"] = 0.2
     recording.save(tmp_path)
-    result = verify(capsys, "--golden", tmp_path, "--script", SCRIPT, "--json", tmp_path / "json")
+    result = verify(capsys, "--golden", tmp_path, "--json", tmp_path / "json")
     assert result.code == 1
     statuses = [each["status"] for each in json.loads((tmp_path / "json").read_text())["stages"]]
     assert statuses[3:] == [
@@ -73,6 +74,15 @@ def test_a_script_blames_each_call_apart_unless_it_uses_the_model(capsys, tmp_pa
         "unchecked",
         "consequence",
     ]
+
+
+@pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
+def test_a_replay_does_not_claim_that_python_was_run(capsys, tmp_path):
+    result = verify(capsys, "--golden", FIXTURES / "script-3.2", "--html", tmp_path / "html")
+    assert result.code == 0
+    assert f"pyport's replay equals {SCRIPT.name} in " in result.out
+    assert "No Python of yours was run" in result.err
+    assert "No Python of yours was run" in (tmp_path / "html").read_text()
 
 
 def test_users_text_stays_text(capsys, tmp_path):
@@ -104,7 +114,13 @@ def test_users_text_stays_text(capsys, tmp_path):
         (["--golden", GOLDEN, "--json", GOLDEN / "manifest.json"], "is an input"),
         (["--script", SCRIPT, "--nrounds", "5"], "a script has its own data and settings"),
         (["--script", "absent.R"], "cannot read"),
-        (["--r-xgboost", "1.7", "--param", "booster=dart"], "cannot be reproduced"),
+        (["--port", __file__], "give --script or --golden"),
+        (["--golden", GOLDEN, "--port", __file__], "which this recording lacks"),
+        (["--golden", GOLDEN, "--port", __file__, "--vary", "1"], "--golden runs no R"),
+        (["--script", SCRIPT, "--port", "absent.py"], "cannot read absent.py"),
+        (["--script", SCRIPT, "--vary", "1"], "name one with --port"),
+        (["--golden", FIXTURES / "script-3.2", "--script", SCRIPT], "policies.csv is not in"),
+        (["--golden", FIXTURES / "script-3.2", "--script", SCRIPT, "--", "a"], "args was []"),
     ],
 )
 def test_refusals(capsys, arguments, message):

@@ -1,0 +1,81 @@
+"""Written tables as they are compared, and data as it is varied."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from pyport.verify.port.copies import changed_copy
+from pyport.verify.port.tables import compare_tables
+
+
+def compared(r, python, name="out.csv"):
+    return list(compare_tables({"out.csv": (r.encode(), 0)}, {name: python.encode()}))
+
+
+@pytest.mark.parametrize(
+    ("r", "python"),
+    [
+        ('"","id","p"\n"1",7,0.333333333333333\n', "id,p\r\n7.0,0.3333333333333333\r\n"),
+        ('"","p"\n"4",NA\n"9",1e+05\n', ",p\n0,\n1,100000.0\n"),
+        ("p\n0.100000001490116\n", "p\n0.1\n"),
+        ('"a";"b"\n1,5;TRUE\n', "a,b\n1.5,True\n"),
+        ('"a" "b"\n"1" 2 "x y"\n', "a,b\n2,x y\n"),
+        ("0.333333333333333\n2\n", "0.3333333333333333\n2.0\n"),
+        ("", ""),
+    ],
+)
+def test_spellings_of_one_table(r, python):
+    assert [each.status for each in compared(r, python)] == ["equal"]
+
+
+@pytest.mark.parametrize(
+    ("r", "python", "place"),
+    [
+        ("p\n0.333333333333333\n", "p\n0.333333333333334\n", "row 1, column p"),
+        ("p\n0.5\n0.3333333333333333\n", "p\n0.5000000000000001\n0.3333333333333333\n", "row 1"),
+        ("p\n0.333333333333333\n", "p\n0.33333334\n", "row 1"),
+        ("id\n007\n", "id\n7\n", "row 1"),
+        ("id\n9007199254740993\n", "id\n9007199254740992\n", "row 1"),
+        ("id\n123456792\n", "id\n123456790\n", "row 1"),
+        ("p\n1\nNA\n", "p\n1\n0\n", "row 2"),
+        ("p\n1\n2\n", "p\n1\n", "rows"),
+        ("a,b\n1,2\n", "b,a\n2,1\n", "the header"),
+        ('"","p"\n"north",1\n', ",p\n0,1\n", "row 1"),
+        ("1\n2\n", "3\n2\n", "row 1"),
+        ("p\n1\n", "", "the header"),
+    ],
+)
+def test_tables_that_differ(r, python, place):
+    (finding,) = compared(r, python)
+    assert finding.status == "differs"
+    assert finding.difference.place.startswith(place)
+
+
+def test_another_name_stands_in_only_for_a_like_table():
+    assert [each.status for each in compared("p\n1\n", "p\n2\n", "py.csv")] == ["differs"]
+    assert [each.status for each in compared("p\n1\n", "q\n1\n", "py.csv")] == ["unchecked"] * 2
+
+
+TABLE = "id;note;size\r\n" + "".join(
+    f'{n};"caf\xe9; ""{n}""\nmore";{"NA" if n == 3 else n}\r\n' for n in range(200)
+)
+
+
+@pytest.mark.parametrize("keep_count", [True, False])
+def test_a_changed_copy_keeps_its_format(keep_count):
+    copy = changed_copy(TABLE.encode("cp1252"), 1, keep_count=keep_count)
+    table = pd.read_csv(io.BytesIO(copy), sep=";", encoding="cp1252")
+    assert len(table) == 200 if keep_count else 140 <= len(table) <= 180
+    assert table["id"].is_unique
+    assert not table["id"].is_monotonic_increasing
+    assert table["note"].tolist() == [f'caf\xe9; "{n}"\nmore' for n in table["id"]]
+    assert 1 < table["size"].isna().sum() <= 7
+    assert table["size"].fillna(table["id"]).eq(table["id"]).all()
+
+
+def test_files_that_go_together_change_alike():
+    x, y = (f"{name}\n" + "".join(f"{n}\n" for n in range(50)) for name in "xy")
+    copies = [changed_copy(text.encode(), 3, keep_count=False) for text in (x, y)]
+    assert copies[0][1:] == copies[1][1:]
+    assert changed_copy(x.encode("utf-16"), 1, keep_count=True) is None

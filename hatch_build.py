@@ -17,16 +17,19 @@ LIBRARY = CORE / "libcore.bin"
 FLAGS = ["-std=c11", "-ffp-contract=off", "-Wall", "-Wextra", "-Wshadow", "-Werror"]
 
 
-def compile_core() -> None:
-    """Build for any processor of this architecture, with zig, so that no compiler is needed."""
+def compile_core(library: Path = LIBRARY, system: str | None = None) -> None:
+    """Build with zig, so that no compiler is needed, for any processor of one architecture.
+
+    `system` is zig's name for another than this one, such as `aarch64-macos`.
+    """
     target = ["-mcpu=baseline"]
-    if platform.libc_ver()[0] == "glibc":
-        target += ["-target", f"{platform.machine()}-linux-gnu.2.17"]
+    if system or platform.libc_ver()[0] == "glibc":
+        target += ["-target", system or f"{platform.machine()}-linux-gnu.2.17"]
     sources = sorted((CORE / "src").glob("*.c"))
-    built = LIBRARY.with_name(f"libcore.{os.getpid()}.so")
+    built = library.with_name(f"libcore.{os.getpid()}.so")
     command = ["cc", *target, *FLAGS, "-O3", "-s", "-shared", "-fPIC", *sources, "-o", built]
     subprocess.run([sys.executable, "-m", "ziglang", *command], check=True)
-    built.replace(LIBRARY)  # a running process keeps the file that it mapped
+    built.replace(library)  # a running process keeps the file that it mapped
 
 
 class CoreBuild(BuildHookInterface):  # type: ignore[type-arg]

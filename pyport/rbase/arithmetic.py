@@ -5,7 +5,6 @@ from typing import Literal
 
 EarlyForm = Literal[
     "binary:logitraw",  # its base score is a probability
-    "reg:pseudohubererror",  # it has no slope, and squares in double precision
     "survival:cox",  # it orders equal times by an unstable sort
     "logloss",  # it clips a prediction to [0, 1]
     "gamma-nloglik",  # it has no floor for the prediction
@@ -21,6 +20,8 @@ class Arithmetic:
     """Those of 1.7's objectives and metrics that the release lacks, or has in another form."""
     early_forms: tuple[EarlyForm, ...] = ()
     clamps_sigmoid: bool = True
+    huber_has_slope: bool = True
+    """Before it had, it also squared the error in double precision."""
     favours_positives: tuple[str, ...] = ("reg:squaredlogerror",)
     """Objectives with a `scale_pos_weight`, besides squared error and the logistic ones."""
 

@@ -114,9 +114,13 @@ _FIRST = Release(
             *("rmsle", "mphe", "mape", "aft-nloglik", "interval-regression-accuracy"),
         ),
         early_forms=(
-            *("binary:logitraw", "reg:pseudohubererror", "survival:cox"),
-            *("logloss", "gamma-nloglik", "gamma-deviance"),
+            "binary:logitraw",
+            "survival:cox",
+            "logloss",
+            "gamma-nloglik",
+            "gamma-deviance",
         ),
+        huber_has_slope=False,
         clamps_sigmoid=False,
         favours_positives=("reg:squaredlogerror", "reg:pseudohubererror"),
         default_metrics=(
@@ -181,10 +185,8 @@ _CHANGES: dict[str, dict[str, Any]] = {
     },
     "1.5": {"faulty_gamma_metric": False, "importance_from_dump": False},
     "1.6": {
-        "gains": (
-            *("feature_weights", "huber_slope"),
-            *("reg:pseudohubererror", "survival:cox", "logloss"),
-        ),
+        "gains": ("feature_weights", "huber_slope", "survival:cox", "logloss"),
+        "huber_has_slope": True,
         "hist_splits": "singly",
         "clamps_sigmoid": True,
         "favours_positives": ("reg:squaredlogerror",),

@@ -65,7 +65,7 @@ def has_objective(name: str, release: Release) -> bool:
 
 
 def huber_slope(text: Mapping[str, str], arithmetic: Arithmetic) -> np.float32:
-    if "reg:pseudohubererror" in arithmetic.early_forms:
+    if not arithmetic.huber_has_slope:
         return np.float32(1)
     if (slope := single_parameter(text, "huber_slope", 1, least=-math.inf)) == 0:
         raise InputError("parameter huber_slope must not be 0")
@@ -97,7 +97,7 @@ class Loss:
             )
         self.parameters, self.release, self.library = parameters, release, library
         self._train, self._custom, self._arithmetic = train, custom, release.arithmetic
-        self._objective, self._is_early = _OBJECTIVES[name], name in release.arithmetic.early_forms
+        self._objective = _OBJECTIVES[name]
         self._settings = self._objective.settings + _FAVOURING * (
             name in self._arithmetic.favours_positives
         )
@@ -126,7 +126,7 @@ class Loss:
     def base_score(self) -> Singles:
         """One for each output, as a model file of today holds it."""
         score = self._given_score() if "base_score" in self.parameters.text else self._estimate()
-        if self._is_early and self.name == "binary:logitraw":
+        if self.name == "binary:logitraw" and self.name in self._arithmetic.early_forms:
             score = LOGIT.margin(self._checked_probability(score))
         elif LINKS[self.name] is LOGIT:
             self._checked_probability(score)
@@ -187,7 +187,7 @@ class Loss:
             weight[label == 1] *= self._favour()
             n_classes, constant = self.parameters.num_class, self._constant()
             targets = Targets(label, weight, n_classes=n_classes, constant=constant)
-            is_early = self._is_early and kernel == "pseudo_huber"
+            is_early = kernel == "pseudo_huber" and not self._arithmetic.huber_has_slope
             gradients = targets.gradients("early_" * is_early + kernel)
         return lambda margins, _: gradients(margins)
 

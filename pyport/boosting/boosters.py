@@ -124,7 +124,7 @@ class TreeBooster(Booster):
                 if self._refitting and isinstance(self._grower, HistGrower):
                     weighted = np.where(pairs[:, 1] == 0, -1, self._leaves)
                     self._grower.mark_unsampled(weighted)
-                    self._refitting.refit_leaves(nodes["value"], weighted, before)
+                    self._refitting.refit_leaves(nodes, weighted, before, self._grower.growth.eta)
                 yield output, nodes
 
     def _as_trees(self, grown: list[Nodes]) -> Trees:

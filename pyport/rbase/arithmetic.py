@@ -22,6 +22,8 @@ class Arithmetic:
     clamps_sigmoid: bool = True
     huber_has_slope: bool = True
     """Before it had, it also squared the error in double precision."""
+    shrinks_medians: bool = False
+    """Whether `eta` applies to the leaves of `reg:absoluteerror`."""
     favours_positives: tuple[str, ...] = ("reg:squaredlogerror",)
     """Objectives with a `scale_pos_weight`, besides squared error and the logistic ones."""
 

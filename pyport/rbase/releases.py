@@ -110,7 +110,7 @@ _FIRST = Release(
     arithmetic=Arithmetic(
         lacks=(
             *("reg:squaredlogerror", "reg:pseudohubererror", "reg:absoluteerror", "survival:aft"),
-            *("rank:pairwise", "rank:ndcg", "rank:map", "ndcg", "map", "pre"),
+            *("rank:pairwise", "rank:ndcg", "rank:map", "ndcg", "map", "pre", "ams"),
             *("rmsle", "mphe", "mape", "aft-nloglik", "interval-regression-accuracy"),
         ),
         early_forms=(
@@ -161,7 +161,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "windows_shuffle": "gcc7",
         "stratifies_dmatrix": True,
     },
-    "1.1": {"gains": ("a custom objective for classes", "ndcg", "map", "pre")},
+    "1.1": {"gains": ("a custom objective for classes", "ndcg", "map", "pre", "ams")},
     "1.2": {
         "gains": (
             *("reg:pseudohubererror", "mphe"),
@@ -207,7 +207,8 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "tree_method": "hist",
         "hist_cache_size": 65_536,
         "idle_shuffle": True,
-        "lacks": ("reg:absoluteerror", "rank:pairwise", "rank:ndcg", "rank:map"),
+        "lacks": ("rank:pairwise", "rank:ndcg", "rank:map"),
+        "shrinks_medians": True,
         "start": "newton",
         "starts_at_half": ("survival:aft", "binary:hinge"),
         "default_metric_sees": ("huber_slope", "aft_loss_distribution"),

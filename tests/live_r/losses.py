@@ -12,6 +12,7 @@ from pyport.core.links import LINKS
 from pyport.rbase.printing import as_character
 from pyport.rbase.releases import find_release
 from tests.bits import assert_same_bits
+from tests.live_r.boosting import assert_training_as_r, start
 
 ROW_WISE = ("rmse", "mae", "mphe")
 BINARY = (*ROW_WISE, "logloss", "error", "error@0.3", "auc", "aucpr", "ams@0.15", "ams@0")
@@ -89,6 +90,23 @@ def rows_of(kind, n_rows, *, weighted, seed=0):
     if weighted:
         fields["weight"] = rng.uniform(0.1, 3, len(fields.get("group", x)))
     return pyport.xgb_dmatrix(x, **fields)
+
+
+def awkward_margins(kind, n_rows):
+    """With ties, and for classes with some so large that their probabilities are 0 or 1."""
+    shape = (n_rows, 4) if kind == "class" else n_rows
+    margins = np.random.default_rng(1).normal(0.2, 1.5, shape).astype(np.float32)
+    margins[::3] = margins[::3].round(1) + 0
+    if kind in ("binary", "class"):
+        margins[::50] *= 60
+    return margins
+
+
+def train_as_r(r, case, *, weighted=True, **settings):
+    params, kind, _ = CASES[case]
+    train, test = (rows_of(kind, 240, weighted=weighted, seed=seed) for seed in (1, 2))
+    evals = {"train": train, "test": test}
+    return assert_training_as_r(r, start(r, 5), params | settings, train, evals, nrounds=6)
 
 
 def as_parameters(params, metrics=()):

@@ -7,7 +7,14 @@ from pyport.boosting.losses import Loss, has_objective
 from pyport.errors import NotPortedError
 from pyport.rbase.releases import find_release
 from tests.bits import assert_same_bits
-from tests.live_r.losses import CASES, as_parameters, assert_scores_as_r, rows_of, scores_in_r
+from tests.live_r.losses import (
+    CASES,
+    as_parameters,
+    assert_scores_as_r,
+    awkward_margins,
+    rows_of,
+    scores_in_r,
+)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -17,11 +24,7 @@ def test_scores_and_predictions(r, case, weighted):
     data = rows_of(kind, 4500, weighted=weighted)  # more than two blocks
     if weighted and data.group is None:
         metrics = [metric for metric in metrics if not metric.startswith(("ndcg", "map@"))]
-    shape = (len(data), params["num_class"]) if kind == "class" else len(data)
-    margins = np.random.default_rng(1).normal(0.2, 1.5, shape).astype(np.float32)
-    margins[::3] = margins[::3].round(1) + 0
-    if kind in ("binary", "class"):
-        margins[::50] *= 60
+    margins = awkward_margins(kind, len(data))
     assert_scores_as_r(r, params, metrics, data, margins)
     if has_objective(params["objective"], find_release(r.r_xgboost)):
         assert_scores_as_r(r, params, (), data, margins)

@@ -7,14 +7,7 @@ import pytest
 
 import pyport
 from tests.live_r.boosting import assert_cv_as_r, assert_training_as_r, start
-from tests.live_r.losses import CASES, rows_of
-
-
-def train_as_r(r, case, *, weighted=True, **settings):
-    params, kind, _ = CASES[case]
-    train, test = (rows_of(kind, 240, weighted=weighted, seed=seed) for seed in (1, 2))
-    evals = {"train": train, "test": test}
-    return assert_training_as_r(r, start(r, 5), params | settings, train, evals, nrounds=6)
+from tests.live_r.losses import CASES, rows_of, train_as_r
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -24,8 +17,9 @@ def test_trees(r, case, weighted):
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_hist_makes_medians_of_the_leaves(r17, weighted):
-    train_as_r(r17, "absolute", weighted=weighted, tree_method="hist")
+@pytest.mark.parametrize("settings", [{}, {"subsample": 0.6}, {"num_parallel_tree": 3}])
+def test_hist_makes_medians_of_the_leaves(r, weighted, settings):
+    train_as_r(r, "absolute", weighted=weighted, tree_method="hist", **settings)
 
 
 @pytest.mark.parametrize("case", ["aft normal", "aft logistic", "aft extreme"])

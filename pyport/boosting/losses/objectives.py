@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import NamedTuple, cast
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyport.boosting.dataset import Dataset
 from pyport.boosting.losses import starts, survival
@@ -15,7 +14,7 @@ from pyport.boosting.losses.ranking import SampledPairs
 from pyport.boosting.losses.rows import checked_labels, labels, row_weights
 from pyport.boosting.number_text import parse_single, single_parameter
 from pyport.boosting.parameters import Parameters
-from pyport.core.growth import Shuffle
+from pyport.core.growth import Leaves, Nodes, Shuffle
 from pyport.core.libm import Singles
 from pyport.core.links import IDENTITY, LEAST_PROBABILITY, LINKS, LOGIT, SOFTMAX, sigmoid_limit
 from pyport.core.losses import Gradients, RankedBy, Targets
@@ -140,14 +139,16 @@ class Loss:
         """Whether the histogram method ends each tree with `refit_leaves`. Exact does not."""
         return self.name == "reg:absoluteerror" and not self._custom
 
-    def refit_leaves(self, values: Singles, leaves: NDArray[np.int32], margins: Singles) -> None:
+    def refit_leaves(self, nodes: Nodes, leaves: Leaves, margins: Singles, eta: float) -> None:
         """Set each leaf's value to its rows' median error. A row not sampled has the leaf -1."""
         errors, weight = labels(self._train) - margins, self._given_weights()
-        order = np.argsort(leaves, kind="stable")
+        values, order = nodes["value"], np.argsort(leaves, kind="stable")
         found, firsts = np.unique(leaves[order], return_index=True)
         for leaf, rows in zip(found, np.split(order, firsts[1:]), strict=True):
             if leaf >= 0:
                 values[leaf] = starts.median(errors[rows], None if weight is None else weight[rows])
+        if self._arithmetic.shrinks_medians:
+            values[nodes["left"] < 0] *= eta
 
     def _given_weights(self) -> Singles | None:
         return None if self._train.weight is None else row_weights(self._train, self.name)

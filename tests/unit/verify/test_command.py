@@ -71,7 +71,7 @@ def test_a_script_blames_each_call_apart_unless_it_uses_the_model(capsys, tmp_pa
         "differs",
         "differs",
         "consequence",
-        "unchecked",
+        "consequence",
         "consequence",
     ]
 

@@ -7,12 +7,18 @@ from pyport.rbase.releases import release_of
 from pyport.rds import Opaque, RObject, Vector
 from pyport.trees import Ensemble, read_ensemble
 
+MAX_FEATURES = 2**22
+
 _ALTREP = "xgboost::XGBAltrepPointerClass"
 
 
 def booster_model(saved: RObject | bytes, name: str = "the booster") -> Model:
     """An `xgb.Booster` of any release, or its bytes, with no encoding and no classes."""
     ensemble = read_ensemble(_contents(saved, name), name)
+    if ensemble.n_features > MAX_FEATURES:
+        raise InputError(
+            f"{name} has {ensemble.n_features:,} features, and the limit is {MAX_FEATURES:,}"
+        )
     names = texts(field(saved, "feature_names")) or ensemble.feature_names
     if names and len(names) != ensemble.n_features:
         raise InputError(

@@ -65,10 +65,12 @@ def find_classes(
     if positive is not None:
         return _with_positive(positive, levels, shown), []
     if not levels:
-        return None, [_unnamed(count, made_by)] if made_by or target is None else []
+        return None, [_unnamed(count, made_by)]
     classes = shown or _in_label_order(levels, made_by)
-    if classes == tuple(map(str, range(count))) and (shown or script.target not in script.levels):
-        return None, []  # the labels themselves
+    if classes == levels and target is not None and column_kind(target) == "numeric":
+        are_labels = levels == tuple(map(str, range(count)))
+        if (are_labels and (shown or not made_by)) or (shown and count > 2):
+            return None, []  # numbered from 0, as R's predict numbers them
     if classes == levels and (shown or script.target in script.levels):
         return classes, []
     meaning = f"the probability of {classes[1]!r}" if count == 2 else f"{listed(classes)} in turn"

@@ -64,7 +64,10 @@ def read_scores(source: Scores) -> pd.DataFrame:
     if isinstance(source, str | os.PathLike):
         source = _read(source)
     if not isinstance(source, pd.DataFrame):
-        source = pd.DataFrame(np.asarray(source))
+        try:
+            source = pd.DataFrame(np.asarray(source))
+        except ValueError:
+            raise InputError(f"{option('expect')} needs one row of scores for each row") from None
     numbers = {
         str(name): as_numeric(column)
         for name, column in source.items()
@@ -101,8 +104,11 @@ def compare(model: Model, rows: pd.DataFrame, expected: pd.DataFrame) -> Compari
     outputs, columns, by_name = _paired(model, ours, expected)
     theirs = expected.to_numpy(float)[:, columns]
     scored = ~np.isnan(theirs).all(axis=1)
-    if not scored.any():
-        raise InputError(f"{option('expect')} holds only NA; give R's scores")
+    if not (scored.any() and np.isfinite(theirs[scored]).all()):
+        raise InputError(
+            f"{option('expect')} holds only NA, or scores that are not finite; give what R's "
+            "predict returned"
+        )
     mine = ours.to_numpy(float)[:, outputs]
     return Comparison(rows[scored], theirs[scored], mine[scored], outputs, by_name)
 
@@ -144,7 +150,8 @@ def _paired(
         return list(named), list(named.values()), model.classes is not None
     if len(names) == len(keys):
         return list(range(len(names))), list(range(len(keys))), False
-    if len(names) > 2 or min(len(names), len(keys)) > 1:
+    # The last case is two classes, with both on one side and either of them on the other.
+    if min(len(names), len(keys)) > 1 or max(len(names), len(keys)) > 2:
         raise InputError(
             f"{option('expect')} has {counted(len(keys), 'column')} of numbers, and the model "
             f"gives {len(names)}; give them all, under the model's names or in its order"

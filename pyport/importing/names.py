@@ -62,7 +62,7 @@ class Match:
 
 
 def match_names(names: Sequence[str], table: Table, may_be_indicator: Sequence[bool]) -> Match:
-    reader = _NameReader(table, frozenset(names))
+    reader = _NameReader(table, Counter(names))
     options = [
         [r for r in reader.readings(name) if may or r.atom.kind != "level" or _text(table, r)]
         for name, may in zip(names, may_be_indicator, strict=True)
@@ -85,12 +85,12 @@ def unmatched(names: Sequence[str], match: Match, table: Table) -> InputError:
         f"only the model has {listed(alone)}"
         + (f", and only the table has {listed(spare)}" if spare else "")
         + f"; give as {option('data')} the table from which the script built its matrix, with the "
-        "columns that it computed"
+        f"columns that it computed, and list any levels that it lacks with {option('levels')}"
     )
 
 
 class _NameReader:
-    def __init__(self, table: Table, names: frozenset[str]) -> None:
+    def __init__(self, table: Table, names: Counter[str]) -> None:
         self._table, self._names = table, names
         self._exact = {text: name for name, text in spellings(table.rows).items()}
         self._loose = _unambiguous([(loose(name), name) for name in table.predictors])
@@ -98,6 +98,8 @@ class _NameReader:
 
     def readings(self, name: str) -> list[_Reading]:
         """Every way to read a name as one column's, the likeliest first."""
+        if name in self._table.kinds and self._names[name] == 1:
+            return [_Reading(0, Atom(name, "value"), name)]
         found = []
         for cut in range(min(len(name), _LONGEST_COLUMN_NAME), 0, -1):
             head, rest = name[:cut], name[cut:]

@@ -16,6 +16,7 @@ from pyport.importing.expected import Scores, compare, read_scores
 from pyport.importing.finding import find_model
 from pyport.importing.script import Script
 from pyport.importing.whole import is_whole, whole_model
+from pyport.rbase.tables import as_table
 from pyport.reading import ReadOptions, read_table
 from pyport.wording import option
 
@@ -57,7 +58,7 @@ def import_model(
     """
     script = Script(
         target=target,
-        drop=drop,
+        drop=[drop] if isinstance(drop, str) else drop,
         offset=offset,
         drop_intercept=drop_intercept,
         read=read or ReadOptions(),
@@ -82,6 +83,7 @@ def open_model(
 ) -> Imported:
     if expect is not None and data is None:
         raise InputError(f"{option('expect')} needs the rows that R scored; give {option('data')}")
+    data = data if (table := as_table(data)) is None else table
     expected = None if expect is None else read_scores(expect)
     saved = find_model(path, wanted)
     if isinstance(saved, bytes) or not is_whole(saved):

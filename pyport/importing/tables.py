@@ -31,7 +31,10 @@ class Table:
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
-        return {name: column_kind(self.rows[name]) for name in self.predictors}
+        kinds = {name: column_kind(self.rows[name]) for name in self.predictors}
+        # A column that is all NA is read as a logical, which says nothing of other rows.
+        empty = (n for n, kind in kinds.items() if kind == "logical" and self.rows[n].count() == 0)
+        return kinds | dict.fromkeys(empty if len(self.rows) else (), "numeric")
 
     def is_factor(self, name: str) -> bool:
         return self.kinds[name] in ("text", "logical")

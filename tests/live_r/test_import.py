@@ -1,5 +1,6 @@
 """Files that R saves, in which a booster is found and then scored beside R."""
 
+import json
 import subprocess
 
 import numpy as np
@@ -12,7 +13,8 @@ from tests.command import assert_refused
 from tests.live_r.importing import CODES, CONTRASTS, GARAGES, SAVES, imported_scores, save, train
 from tests.tables import write_houses
 
-NUMBERS = "as.matrix(features[c('quality', 'area', 'frontage', 'basement', 'fireplaces')]) + 0"
+COLUMNS = ["quality", "area", "frontage", "basement", "fireplaces"]
+NUMBERS = f"as.matrix(features[c{tuple(COLUMNS)}]) + 0"
 
 
 @pytest.fixture(scope="module")
@@ -137,11 +139,46 @@ def test_na_in_a_matrix_of_integers(r17, houses, tmp_path, patch, matrix, reader
     assert_same_bits(scores["prediction"], expected)
 
 
+def test_the_snapshot_of_1_3_to_1_5_and_the_binary_of_0_x(r17, houses, tmp_path):
+    expected = train(r17, houses, NUMBERS)
+    own = r17.eval(
+        f"""json <- rawToChar(xgb.save.raw(model, "json"))
+        snapshot <- model
+        snapshot$raw <- charToRaw(sprintf('{{"Config":%s,"Model":%s}}', xgb.config(model), json))
+        saveRDS(snapshot, file.path(folder, "snapshot.rds"))
+        writeBin(xgb.save.raw(model, "deprecated")[-(1:4)], file.path(folder, "old.model"))
+        features <- read.csv(houses)
+        list(predict(readRDS(file.path(folder, "snapshot.rds")), {NUMBERS}),
+             predict(xgb.load(file.path(folder, "old.model")), {NUMBERS}))""",
+        folder=tmp_path,
+        houses=houses,
+    )
+    assert_same_bits(own, [expected, expected])
+    pd.read_csv(houses)[COLUMNS].to_csv(rows := tmp_path / "rows.csv", index=False)
+    for name in ("snapshot.rds", "old.model"):
+        scores = imported_scores(tmp_path / name, rows, "--data", rows)
+        assert_same_bits(scores["prediction"], expected)
+
+
+def test_dart_as_3_3_saves_it_in_a_file_of_zstd(r32, houses, tmp_path):
+    train(r32, houses, NUMBERS, booster="dart", rate_drop=0.3)
+    # 3.3 sums a plain matrix's leaves as 3.2 sums those of a DMatrix.
+    expected = r32.eval(
+        f"features <- read.csv(d); predict(model, xgb.DMatrix({NUMBERS}))", d=houses
+    )
+    document = json.loads(save(r32, tmp_path, "model.json").read_text())
+    dart = document["learner"]["gradient_booster"]
+    document["learner"]["gradient_booster"] = dart["gbtree"] | {"weight_drop": dart["weight_drop"]}
+    contents = json.dumps(document | {"version": [3, 3, 0]}).encode()
+    r32.eval("saveRDS(contents, path, compress = 'zstd')", contents=contents, path=tmp_path / "m")
+    assert_same_bits(imported_scores(tmp_path / "m", houses)["prediction"], expected)
+
+
 def test_a_file_without_names_or_a_table_scores_a_matrix(r17, houses, tmp_path):
     expected = train(r17, houses, NUMBERS)
     with pytest.warns(pyport.AssumptionWarning, match="scores only a matrix"):
         model = pyport.import_model(save(r17, tmp_path, "xgboost.model"))
-    matrix = pd.read_csv(houses)[["quality", "area", "frontage", "basement", "fireplaces"]]
+    matrix = pd.read_csv(houses)[COLUMNS]
     assert_same_bits(model.predict(np.array(matrix)), expected)
 
 

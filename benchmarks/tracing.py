@@ -3,7 +3,8 @@
     python -m benchmarks.tracing [TABLE] [--target COL] [--repeats N]
 
 Tracing is the whole of `record_script`, with every variable kept, against Rscript alone. Memory is
-the sum of the peaks of Python and of R. The replay is not part of it, and is shown beside it.
+the peak of Python or of R, which has ended before Python reads what it saw.
+The replay is shown beside it.
 """
 
 import tempfile
@@ -75,7 +76,7 @@ def trace_and_replay(script, target):
     assert comparison.count("equal") == len(recording.stages), comparison
     cpu, memory = usage_of_r(script)
     replay = time.perf_counter() - traced, peak_megabytes()
-    return traced - start, cpu + used, memory + peak, *replay
+    return traced - start, cpu + used, max(memory, peak), *replay
 
 
 def traced(script, target):

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -53,12 +54,15 @@ def stages_of(run: Run) -> list[Stage]:
 
 def columns_part(table: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
     """Any table, with numbers for whatever is not text."""
-    return pd.DataFrame({str(name): _column(pd.Series(values)) for name, values in table.items()})
+    return pd.DataFrame({str(name): _column(values) for name, values in table.items()}, copy=False)
 
 
-def _column(column: pd.Series) -> Any:
-    if column_kind(column) != "text":
-        return as_numeric(column)
+def _column(values: Any) -> Any:
+    if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
+        return values.astype(np.float64)
+    column = values if isinstance(values, pd.Series) else pd.Series(values)
+    if (kind := column_kind(column)) != "text":
+        return as_numeric(column, kind=kind)
     codes, values = pd.factorize(column)
     spellings = _text(map(level_text, values))
     return spellings.take(codes, allow_fill=True)
@@ -105,19 +109,21 @@ def _storage(column: pd.Series) -> str:
 
 
 def matrix_parts(matrix: Any, names: Iterable[str]) -> Parts:
+    size, entries = size_part(matrix.shape), entries_part(matrix)
+    return {"features": names_part(names), "size": size, "entries": entries}
+
+
+def entries_part(matrix: Any) -> pd.DataFrame:
     """Of a sparse matrix, or of a dense one, in which every cell is an entry."""
+    n_rows, n_columns = matrix.shape
     if sparse.issparse(matrix):
-        entries = matrix.tocsc().tocoo()
-        column, row, value = entries.col, entries.row, entries.data
+        matrix = matrix.tocsc()
+        counts, row, value = np.diff(matrix.indptr), matrix.indices + 1, matrix.data
     else:
-        column, row = np.indices(matrix.shape[::-1], np.int32).reshape(2, -1)
-        value = matrix.ravel("F")
-    places = {"column": column + 1, "row": row + 1}
-    return {
-        "features": names_part(names),
-        "size": size_part(matrix.shape),
-        "entries": pd.DataFrame(places | {"value": value}, copy=False),
-    }
+        counts, value = n_rows, matrix.ravel("F")
+        row = np.tile(np.arange(1, n_rows + 1, dtype=np.int32), n_columns)
+    column = np.repeat(np.arange(1, n_columns + 1, dtype=np.int32), counts)
+    return pd.DataFrame({"column": column, "row": row, "value": value}, copy=False)
 
 
 def size_part(shape: Sequence[int]) -> pd.DataFrame:
@@ -126,7 +132,7 @@ def size_part(shape: Sequence[int]) -> pd.DataFrame:
 
 def held_entries(matrix: sparse.csr_array) -> pd.DataFrame:
     """What an `xgb.DMatrix` holds of a matrix: single precision, and no entry for NA."""
-    entries = matrix_parts(matrix.astype(np.float32), ())["entries"]
+    entries = entries_part(matrix.astype(np.float32))
     return entries.dropna(ignore_index=True) if entries["value"].hasnans else entries
 
 
@@ -164,9 +170,9 @@ def model_parts(model: Model) -> Parts:
         weights = np.vstack([linear.weights, linear.bias]).ravel()
         parts = {"weights": columns_part({"weight": weights})}
     else:
-        nodes = xgb_model_dt_tree(model).drop(columns="Depth")
+        *nodes, _ = xgb_model_dt_tree(model).items()  # without the depth
         names = {"Tree": "tree", "Node": "node", "Quality": "Gain"}
-        parts = {"nodes": columns_part(nodes.rename(columns=names))}
+        parts = {"nodes": columns_part({names.get(name, name): each for name, each in nodes})}
     # Before release 3.1, one base score serves all the outputs.
     scores = ensemble.base_score[: 1 if len(set(ensemble.base_score)) == 1 else None]
     parts["objective"] = names_part([ensemble.objective])
@@ -217,9 +223,9 @@ def random_parts(random_seed: ArrayLike) -> Parts:
 def outputs_part(outputs: ArrayLike) -> pd.DataFrame:
     """A value per row, or a column per class or quantile, or per SHAP value."""
     array = np.asarray(outputs, dtype=np.float64)
-    table = pd.DataFrame(array.reshape(len(array), -1) if array.ndim > 2 else array)
-    numbered = [f"prediction {position + 1}" for position in table.columns]
-    return table.set_axis(numbered if len(numbered) > 1 else ["prediction"], axis="columns")
+    array = array.reshape(len(array), math.prod(array.shape[1:]))
+    numbered = [f"prediction {position + 1}" for position in range(array.shape[1])]
+    return pd.DataFrame(array, columns=numbered if len(numbered) > 1 else ["prediction"])
 
 
 def depths_part(leaves: pd.DataFrame) -> pd.DataFrame:

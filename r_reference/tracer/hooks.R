@@ -84,7 +84,11 @@ leave <- function(entry, result) {
   if (is.null(entry)) return()
   depth <- length(state$open)
   state$open[[depth + 1L]] <- list(name = "the tracer")
-  on.exit(state$open <- state$open[seq_len(depth - 1L)])
+  state$touching <- TRUE  # the tracer's own files are not the script's
+  on.exit({
+    state$open <- state$open[seq_len(depth - 1L)]
+    state$touching <- FALSE
+  })
   outermost <- entry
   while (!is.null(outermost$outer)) outermost <- outermost$outer
   kept <- if (!identical(result, .AutoloadEnv$.pyport)) {

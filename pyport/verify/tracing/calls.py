@@ -3,13 +3,14 @@
 import collections
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from pyport.boosting import Model
 from pyport.errors import NotPortedError
 from pyport.rsession.session import one_line
 from pyport.stages.stage import Parts, Stage
@@ -30,7 +31,8 @@ class Calls:
         self.inputs: list[Stage] = []
         self._journal, self._r_xgboost, self._files = journal, r_xgboost, files
         self._made: dict[str, Any] = {}
-        self._trained: dict[bytes, int] = {}
+        self._trained: dict[str | bytes, int] = {}
+        self._unidentified: list[str] = []
         self._counts: collections.Counter[str] = collections.Counter()
 
     def add(self, event: Event) -> None:
@@ -83,9 +85,12 @@ class Calls:
 
     def _dmatrix(self, call: Event, result: Any) -> Parts:
         call["data"], call["stored"] = self._dataset(call["data"]), bool(result["matrix"])
-        parts = {"size": to_parts.size_part(result["size"])}
+        parts = {"size": self._size(result["size"])}
         if call["stored"]:
-            parts["entries"] = self._matrix_parts(result["matrix"])["entries"]
+            parts["entries"] = self._once(
+                lambda: to_parts.entries_part(self._journal.matrix(result["matrix"])),
+                result["matrix"],
+            )
         return parts | ({"labels": self._vectors(result["labels"])} if result["labels"] else {})
 
     def _cv(self, call: Event, result: Any) -> Parts:
@@ -105,19 +110,19 @@ class Calls:
             call["evals"] = {k: self._dataset(data) for k, data in dict(call["evals"]).items()}
         if call.get("start"):
             call["start"] = self._source(call["start"])
-        call["model_file"] = self._file(result["model"])
-        model = self._model(result["model"], self._journal.texts(result["names"]))
-        self._trained[self._identity(result["model"])] = len(self.calls) + 1
+        digest = call["model_file"] = self._file(result["model"])
+        model = self._model(digest, self._journal.texts(result["names"]))
+        self._trained[digest] = len(self.calls) + 1
+        self._unidentified.append(digest)
         parts = to_parts.model_parts(model) | self._progress(result)
         return parts | self._random_parts(result["seed"])
 
     def _predict(self, call: Event, result: Any) -> Parts:
-        name = call.pop("model_file")
-        call |= self._source(name)
+        call |= self._source(call.pop("model_file"))
         if "data" in call:
             call["data"] = self._dataset(call["data"])
         if trees := call.pop("trees"):
-            call["rounds"] = trees // self._model(name).ensemble.n_parallel
+            call["rounds"] = trees // self._model(call["file"]).ensemble.n_parallel
         elif not call.pop("limited") and call["rounds"] == self._best_round(call.get("model")):
             call["rounds"] = None  # the default, which the port has to find for itself
         return {"predictions": to_parts.outputs_part(self._journal.matrix(result))}
@@ -172,8 +177,13 @@ class Calls:
 
     def _source(self, name: str) -> dict[str, Any]:
         """The call that trained a model, if one did, and R's own file of the model."""
-        number = self._trained.get(self._identity(name))
-        return {"file": self._file(name)} | ({"model": number} if number else {})
+        digest = self._file(name)
+        if digest not in self._trained:  # its file differs if only an attribute has changed
+            for known in self._unidentified:
+                self._trained[self._identity(known)] = self._trained[known]
+            self._unidentified.clear()
+        number = self._trained.get(digest) or self._trained.get(self._identity(digest))
+        return {"file": digest} | ({"model": number} if number else {})
 
     def _file(self, name: str) -> str:
         def add() -> str:
@@ -183,12 +193,11 @@ class Calls:
 
         return str(self._once(add, "file", name))
 
-    def _model(self, name: str, names: list[str] | None = None) -> Any:
-        return saved_model(self._files[self._file(name)], self._r_xgboost, names)
+    def _model(self, digest: str, names: list[str] | None = None) -> Model:
+        return saved_model(self._files[digest], self._r_xgboost, names)
 
-    def _identity(self, name: str) -> bytes:
-        digest = self._file(name)
-        return bytes(self._once(lambda: to_parts.model_identity(self._model(name)), "is", digest))
+    def _identity(self, digest: str) -> bytes:
+        return bytes(self._once(lambda: to_parts.model_identity(self._model(digest)), "is", digest))
 
     def _dataset(self, data: Event) -> dict[str, Any]:
         matrix, rows, labels = data["matrix"], data.get("rows"), data["labels"]
@@ -210,8 +219,8 @@ class Calls:
         if sparse.issparse(matrix):
             return to_parts.matrix_parts(matrix, names)
         return {
-            "features": to_parts.names_part(names),
-            "size": to_parts.size_part(matrix.shape),
+            "features": self._once(lambda: to_parts.names_part(names), "names", kept["names"]),
+            "size": self._size(matrix.shape),
             "dense": pd.DataFrame({"value": matrix.ravel("F")}, copy=False),
         }
 
@@ -221,6 +230,9 @@ class Calls:
             return to_parts.matrix_parts(matrix if "starts" in kept else doubles(matrix), names)
 
         return dict(self._once(make, "parts", kept))
+
+    def _size(self, shape: Sequence[int]) -> pd.DataFrame:
+        return self._once(lambda: to_parts.size_part(shape), "size", shape)
 
     def _vectors(self, names: Mapping[str, str]) -> pd.DataFrame:
         def make() -> pd.DataFrame:
@@ -232,7 +244,7 @@ class Calls:
         return {"folds": to_parts.folds_part([self._journal.numbers(name) - 1 for name in names])}
 
     def _random_parts(self, name: str) -> Parts:
-        return to_parts.random_parts(self._journal.numbers(name))
+        return dict(self._once(lambda: to_parts.random_parts(self._journal.numbers(name)), name))
 
     def _input(self, make: Callable[[], Parts], *key: object) -> Any:
         """The number of an input, or `None` if its key starts with that."""

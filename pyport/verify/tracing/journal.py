@@ -22,6 +22,7 @@ class Journal:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._columns: dict[str, Any] = {}
+        self._texts: dict[str | None, list[str]] = {}
         events: list[tuple[tuple[int, int], Event]] = []
         for path in folder.glob("event-*"):
             if path.stat().st_size:  # a worker may have been ended before it wrote
@@ -50,10 +51,13 @@ class Journal:
         if values.dtype.kind != "f":
             return values
         # R's NA is a signalling NaN, which NumPy warns of.
-        return np.where(np.isnan(values), np.nan, values)
+        missing = np.isnan(values)
+        return np.where(missing, np.nan, values) if missing.any() else values
 
     def texts(self, name: str | None) -> list[str]:
-        return [] if name is None else self.column(name).fillna("NA").tolist()
+        if name not in self._texts:
+            self._texts[name] = [] if name is None else self.column(name).fillna("NA").tolist()
+        return self._texts[name]
 
     def raw(self, name: str) -> bytes:
         return bytes(self._object(name).values)

@@ -66,7 +66,7 @@ def assert_matches(recording: Recording | StrPath, stage: str, value: Any) -> No
     if call.get("kind") == "dmatrix":
         expected, value = _as_held(recording, expected, call, value)
     value = value.get_booster() if hasattr(value, "get_booster") else value
-    about = _about(value) | {"build remedy": build_remedy()}
+    about = _about(value)
     if isinstance(value, xgb.Booster):
         release = recording.about["settings"]["r_xgboost"]
         value = to_parts.booster_model(value, _feature_names(recording, call), release)
@@ -84,11 +84,10 @@ def assert_matches(recording: Recording | StrPath, stage: str, value: Any) -> No
         for compared, parts in ((r, expected.parts), (python, offered)):
             compared |= {part: parts[part] for part in _LEARNED if part in parts}
     _leave_out_what_cannot_matter(r, python)
-    comparison = compare(
-        [Stage(stage, r)], [Stage(stage, python)], about_r=recording.about, about_python=about
-    )
-    if not comparison.passed:
-        raise AssertionError(str(comparison))
+    sides = [Stage(stage, r)], [Stage(stage, python)]
+    if not compare(*sides).passed:
+        about["build remedy"] = build_remedy()  # which trains a probe
+        raise AssertionError(str(compare(*sides, about_r=recording.about, about_python=about)))
 
 
 def _as_held(

@@ -156,7 +156,7 @@ def _gaps(
     a, b = float(r.iloc[row]), float(python.iloc[row])
     if not np.isfinite([a, b]).all():
         return None, None, None
-    precision = layout.precision
+    precision = np.float32 if python.dtype == np.float32 else layout.precision
     with np.errstate(over="ignore", invalid="ignore"):
         if precision(a) == precision(b):  # one of them is finer than it should be
             precision = np.float64

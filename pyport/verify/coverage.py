@@ -7,14 +7,14 @@ from pyport.stages.comparison import Comparison
 from pyport.stages.recording import Recording
 from pyport.wording import counted, listed
 
-_TRAINERS = ("xgb.train", "xgb.cv", "xgboost")
+TRAINERS = ("xgb.train", "xgb.cv", "xgboost")
 
 
 def unproved(recording: Recording, comparison: Comparison, strict: bool = False) -> list[str]:
     """The reasons for which a check must not pass, even though nothing in it differs."""
     calls = dict(zip((stage.name for stage in recording.stages), recording.calls, strict=False))
     compared = {each.stage for each in comparison.outcomes if each.values or each.difference}
-    trainings = {name for name, call in calls.items() if call["name"] in _TRAINERS}
+    trainings = {name for name, call in calls.items() if call["name"] in TRAINERS}
     reasons = []
     if (trainings or recording.about.get("holds_training")) and not trainings & compared:
         reasons.append("the script trains a model, but no training was checked")

@@ -15,6 +15,7 @@ from pyport.rsession import RSession
 from pyport.rsession.environment import is_installed
 from pyport.stages.recording import Recording
 from pyport.stages.variables import Variable
+from pyport.verify.coverage import TRAINERS
 from pyport.verify.tracing import runner, surroundings
 from pyport.verify.tracing.calls import Calls
 from pyport.verify.tracing.journal import Event, Journal, doubles
@@ -24,6 +25,7 @@ from pyport.workflow import Settings
 
 # The last release with the interface that most scripts were written for.
 _OLD_INTERFACE = "1.7"
+_UNSEEN = "it did not run, or ran in a process that could not be followed"
 
 
 def record_script(
@@ -98,11 +100,17 @@ def _record(r: RSession, job: Job, surveyed: dict[str, Any], release: str) -> Re
     files: dict[str, bytes] = {}
     calls = Calls(journal, release, files)
     events = journal.events("call")
-    for event in [*events, *_unseen(journal, surveyed)]:
-        calls.add(event)
-    used = surroundings.files_used(journal, job, files)
+    trainings = [event for event in events if event["name"] in TRAINERS]
     (end,) = journal.events("end")
     left = len(surveyed["spans"]) - end["statement"] - 1 if end["ending"] == "quit" else 0
+    for site in _silent_sites(journal, surveyed, trainings):
+        if trainings and not left and not journal.events("process"):
+            notes.append(f"It never came to the {site['name']} at line {site['line']}")
+        else:
+            events.append(site | {"statement": None, "unseen": _UNSEEN})
+    for event in events:
+        calls.add(event)
+    used = surroundings.files_used(journal, job, files)
     if left:
         notes.append(f"It quit at line {end['line']}, before {counted(left, 'more statement')}")
     if absent := sorted(runner.absent_packages(journal)):
@@ -120,7 +128,7 @@ def _record(r: RSession, job: Job, surveyed: dict[str, Any], release: str) -> Re
         "workdir": Path(os.path.relpath(job.workdir, job.script.parent)).as_posix(),
         "seeds": surroundings.seeds_set(journal),
         "first_seed": calls.seed(journal.events("start")[0]["seed"]),
-        "holds_training": bool(surveyed["sites"]) or any(map(_is_training, events)),
+        "holds_training": bool(surveyed["sites"] or trainings),
         "quit": end["line"] if left else None,
         "notes": notes,
     }
@@ -141,13 +149,10 @@ def _interface_notes(
         yield f"{sign}, so it ran on {release}; {option('r_xgboost')} names another release"
 
 
-def _is_training(event: Event) -> bool:
-    return event["name"] in ("xgb.train", "xgb.cv", "xgboost")
-
-
-def _unseen(journal: Journal, surveyed: dict[str, Any]) -> Iterator[Event]:
-    """A call for each place where the script trains, and the tracer saw nothing of it."""
-    trainings = list(filter(_is_training, journal.events("call")))
+def _silent_sites(
+    journal: Journal, surveyed: dict[str, Any], trainings: list[Event]
+) -> Iterator[dict[str, Any]]:
+    """The places where the script trains, and the tracer saw nothing of it."""
     skipped = {event["statement"] for event in journal.events("skip")}
     places = {(event["name"], event["statement"], *event["lines"]) for event in trainings}
     for site in surveyed["sites"]:
@@ -163,8 +168,7 @@ def _unseen(journal: Journal, surveyed: dict[str, Any]) -> Iterator[Event]:
                 if name == site["name"]
             )
         if not seen:
-            why = "it did not run, or ran in a process that could not be followed"
-            yield {"name": site["name"], "line": site["line"], "statement": None, "unseen": why}
+            yield site
 
 
 def _statements(

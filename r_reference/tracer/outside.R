@@ -95,6 +95,8 @@ preludes <- list(
       }
     }),
     set.seed = quote(.pyport$note_seed(seed, parent.frame())),
+    system = quote(.pyport$note_command(command)),
+    system2 = quote(.pyport$note_command(command)),
     q = quote(.pyport$note_quit()),
     quit = quote(.pyport$note_quit())
   ),
@@ -116,6 +118,13 @@ preludes <- list(
     "xgb.model.parameters<-" = quote(.pyport$note_parameters(value, parent.frame()))
   )
 )
+
+# Whether it may start an R, which is followed only on this machine.
+note_command <- function(command) {
+  if (any(grepl("\\b(R|Rscript|ssh|plink|docker|sbatch|qsub|bsub|mpirun)\\b", command))) {
+    record("process", list())
+  }
+}
 
 note_unfollowed <- function(package) {
   if (identical(state$unfollowed, now()[1])) return()

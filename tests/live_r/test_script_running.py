@@ -229,11 +229,13 @@ def test_packages_are_installed_and_a_script_for_1_x_is_recognised(tmp_path):
 
 def test_your_own_r_decides_the_release(tmp_path, monkeypatch):
     monkeypatch.delenv("R_HOME", raising=False)
-    script = write(tmp_path / "s.R", START + "xgb.train(list(subsample = 0.5), dm, 2)")
+    code = "xgb.train(list(subsample = 0.5), dm, 2); if (FALSE) xgb.cv(list(), dm, 2, 2)"
+    script = write(tmp_path / "s.R", START + code)
     python = pinned_environment("1.7") / "bin" / "python"
     recording = record_script(script, r_xgboost=None, python=python)
     assert recording.about["settings"]["r_xgboost"] == "1.7"
     assert set(statuses(recording).values()) == {"equal"}
+    assert recording.about["notes"] == ["It never came to the xgb.cv at line 2"]
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 
 from pyport import InputError
 from pyport.stages.recording import _checksum
+from pyport.stages.variables import Variable
 from pyport.verify import Recording, Stage
 
 CELLS = pd.DataFrame(
@@ -83,3 +85,27 @@ def test_another_programs_manifest_is_left_alone(tmp_path):
     with pytest.raises(InputError, match="not pyport's to replace"):
         Recording({}, []).save(tmp_path)
     assert (tmp_path / "manifest.json").read_text() == "{}"
+
+
+def test_variables_keep_their_types(tmp_path):
+    table = pd.DataFrame(
+        {
+            "count": pd.array([1, None], "Int32"),
+            "flag": pd.array([None, True], "boolean"),
+            "text": pd.array([None, "NA"], "str"),
+            "size": pd.Categorical(["b", None], pd.Index(["b", "a"], dtype=object), ordered=True),
+            "day": pd.array(["2020-02-29", None], "datetime64[s]"),
+            "time": pd.array([None, "2020-03-29 03:00"], "datetime64[us, Europe/Paris]"),
+        }
+    ).rename(columns={"flag": "count"})
+    matrix = sparse.csc_array([[0, 1.5]])
+    variables = [
+        Variable("d", 0, "table", table),
+        Variable("x", 1, "matrix", matrix, "main", ("a", "b")),
+        Variable("huge", 2, "vector", None),
+    ]
+    Recording({}, [], variables=variables).save(tmp_path)
+    d, x, huge = Recording.load(tmp_path).variables
+    pd.testing.assert_frame_equal(d.value, table)
+    assert (x.value.toarray().tolist(), x.function, x.columns) == ([[0, 1.5]], "main", ("a", "b"))
+    assert huge.value is None

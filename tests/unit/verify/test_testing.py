@@ -1,5 +1,7 @@
 """What `pyport.testing` accepts. test_mistakes.py shows what it rejects."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,9 +10,12 @@ from scipy import sparse
 
 import pyport
 from pyport.testing import Recording, assert_matches
+from pyport.verify import Stage
+from pyport.verify.parts import table_parts
 from tests.golden.cases import FIXTURES, SMALL, write_policies
 
 GOLDEN = FIXTURES / "regression-3.2"
+FORMAT_1 = "tests/unit/promises/recordings_format_1"
 
 
 @pytest.fixture(scope="module")
@@ -76,3 +81,60 @@ def altered(value, stage):
 def test_a_value_that_cannot_be_the_stage_is_an_error_and_not_a_pass(stage, value, message):
     with pytest.raises(pyport.InputError, match=message):
         assert_matches(GOLDEN, stage, value)
+
+
+def one_step_up(values):
+    values = np.array(values, np.float32)
+    place = np.flatnonzero(np.isfinite(values))[-1]
+    values.flat[place] = np.nextafter(values.flat[place], np.float32(np.inf))
+    return values
+
+
+def with_config(run, old, new):
+    model = run.model.booster.save_raw("json").decode()
+    changed, count = re.subn(old, new, model)
+    assert count == 1
+    return xgb.Booster(model_file=bytearray(changed.encode()))
+
+
+@pytest.mark.parametrize(
+    ("stage", "value", "place"),
+    [
+        ("matrix", lambda run: one_step_up(with_gaps(run)), "1 step in float32"),
+        ("matrix", lambda run: with_gaps(run).astype(np.float16), "row 1, column 11"),
+        ("predictions", lambda run: one_step_up(run.predictions), "1 step in float32"),
+        ("predictions", lambda run: run.predictions.astype(np.float16), "row 1"),
+        ("cv log", lambda run: run.cv.evaluation_log[["iter"]], "name of column 2"),
+        ("model", lambda run: with_config(run, '"base_score":".*?"', '"base_score":"1E3"'), "1000"),
+        ("model", lambda run: with_config(run, "reg:squarederror", "reg:squaredlogerror"), "log"),
+        ("table", lambda run: run.prepared.table.astype({"claims": int}), "'double'"),
+        ("table", lambda run: run.prepared.table.astype({"region": "category"}), "'character'"),
+    ],
+)
+def test_a_near_miss_fails(run, stage, value, place):
+    with pytest.raises(AssertionError, match=f"(?s)first at {stage}.*{place}"):
+        assert_matches(GOLDEN, stage, value(run))
+
+
+def test_level_order_counts():
+    def table(*levels):
+        return pd.DataFrame({"size": pd.Categorical(["low", "high"], levels)})
+
+    stages = [Stage("table", table_parts(table("low", "high")))]
+    recording = Recording({"settings": {"r_xgboost": "3.2"}}, stages)
+    assert_matches(recording, "table", table("low", "high"))
+    for other in (table("high", "low"), table("low", "high", "unused")):
+        with pytest.raises(AssertionError, match=r"column 1, position \d, level"):
+            assert_matches(recording, "table", other)
+
+
+@pytest.mark.parametrize("folder", [FIXTURES, FIXTURES.parent / FORMAT_1])
+@pytest.mark.parametrize("release", ["1.7", "3.2"])
+def test_the_entries_of_a_scripts_dmatrix_count(tmp_path, folder, release):
+    recording = Recording.load(folder / f"script-{release}")
+    x = pyport.data_matrix(pyport.read_csv_base(write_policies(tmp_path)).iloc[:, :6])
+    x = x.matrix.toarray()[pyport.set_seed(2024).sample(300, 210) - 1]
+    assert_matches(recording, "xgb.DMatrix, line 10", x)
+    for other in (one_step_up(x), np.full(x.shape, 99.0)):
+        with pytest.raises(AssertionError, match="in its entries"):
+            assert_matches(recording, "xgb.DMatrix, line 10", other)

@@ -21,11 +21,18 @@ _Area = Callable[[Singles, Singles, Singles], tuple[Any, Any]]
 """From predictions, labels and weights to an area, and its class's weight among several."""
 
 
+def _falling(keys: Singles) -> NDArray[np.int64]:
+    """A stable `argsort` of the negated keys. Sorting each with its row is several times faster."""
+    bits = (0 - keys).view(np.int32).astype(np.int64)  # both zeros become +0
+    rising = np.where(bits < 0, bits ^ 0x7FFFFFFF, bits)
+    return np.sort(rising << 32 | np.arange(len(keys))) & 0xFFFFFFFF
+
+
 def _curve(
     predictions: Singles, label: Singles, weight: Singles, dtype: type
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """The false and the true positives: none, and then those down to each distinct prediction."""
-    order = np.argsort(-predictions, kind="stable")
+    order = _falling(predictions)
     ranked, label, weight = predictions[order], label[order], weight[order]
     counts: NDArray[Any] = np.zeros((2, len(order) + 1), dtype)
     counts[:, 1:] = (1 - label) * weight, label * weight

@@ -1,14 +1,29 @@
-"""What the objectives, the metrics and the linear booster refuse, before the core sees it."""
+"""The objectives, metrics and linear booster without R, and so under the sanitizers too."""
 
 import numpy as np
 import pytest
 
 import pyport
+from tests.live_r.losses import CASES, rows_of
 
 X, Y = np.arange(12.0).reshape(6, 2), np.array([0, 1, 2, 0, 1, 2.0])
 GROUPS = {"group": [3, 3], "weight": [1, 2]}
 CLASSES = {"objective": "multi:softprob", "num_class": 3}
 LINEAR = {"booster": "gblinear"}
+
+
+@pytest.mark.parametrize("booster", ["gbtree", "gblinear"])
+@pytest.mark.parametrize("case", CASES)
+def test_margins_follow_the_feature_behind_the_labels(case, booster):
+    params, kind, _ = CASES[case]
+    data, rng = rows_of(kind, 300, weighted=False), pyport.RSetup("1.7").set_seed(1)
+    params = params | {"booster": booster, "eta": 0.1, "min_child_weight": 0.01}
+    if booster == "gblinear":
+        params |= {"updater": "coord_descent", "feature_selector": "greedy", "top_k": 1}
+    model = pyport.xgb_train(params, data, 15, rng=rng, evals={"train": data})
+    margins = model.predict(data, output_margin=True).reshape(len(data), -1)[:, -1]
+    slope = np.corrcoef(margins, np.nan_to_num(data.matrix.toarray()[:, 0]))[0, 1]
+    assert (-slope if case == "cox" else slope) > 0.4  # a longer time is a lower hazard
 
 
 @pytest.mark.parametrize(

@@ -54,9 +54,9 @@ CASES = {
         )
         for noise in ("normal", "logistic", "extreme")
     },
-    "pairwise": ({"objective": "rank:pairwise"}, "grade", ("ndcg", "ndcg@4-", "auc")),
-    "ndcg": ({"objective": "rank:ndcg"}, "grade", ("ndcg@3",)),
-    "map": ({"objective": "rank:map"}, "relevance", (*RANKED, "auc", "aucpr")),
+    "pairwise": ({"objective": "rank:pairwise", "nthread": 1}, "grade", ("ndcg", "ndcg@4-", "auc")),
+    "ndcg": ({"objective": "rank:ndcg", "nthread": 1}, "grade", ("ndcg@3",)),
+    "map": ({"objective": "rank:map", "nthread": 1}, "relevance", (*RANKED, "auc", "aucpr")),
 }
 
 

@@ -41,7 +41,9 @@ def test_leaves_are_refitted_to_the_sampled_rows(r17, weights):
 def test_a_groups_weight_reaches_the_sketch_a_row_late(r17):
     weight = np.random.default_rng(2).lognormal(size=100)
     data = rows(400, label=lambda y: 1.0 * (y > 0), group=[4] * 100, weight=weight)
-    assert_nodes_as_r(r17, 1, HIST | {"objective": "rank:pairwise", "max_bin": 16}, data)
+    assert_nodes_as_r(
+        r17, 1, HIST | {"objective": "rank:pairwise", "max_bin": 16, "nthread": 1}, data
+    )
 
 
 @pytest.mark.parametrize(

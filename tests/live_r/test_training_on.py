@@ -82,7 +82,7 @@ def test_ranking(r, objective):
     ranked = pyport.xgb_dmatrix(
         data.matrix, data.label, group=[100, 20, 1, 179], feature_names=data.feature_names
     )
-    params = SAMPLING | {"objective": objective, "min_child_weight": 0.1}
+    params = SAMPLING | {"nthread": 1, "objective": objective, "min_child_weight": 0.1}
     assert_training_as_r(r, start(r, 1), params, ranked, {"train": ranked}, nrounds=5)
 
 

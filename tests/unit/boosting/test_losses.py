@@ -41,7 +41,7 @@ def test_margins_follow_the_feature_behind_the_labels(case, booster):
         ({"eval_metric": "mlogloss"}, {}, "does not suit objective"),
         (CLASSES | {"eval_metric": "rmse"}, {}, "does not suit objective"),
         ({"eval_metric": "ndcg@0"}, {}, "ndcg@0"),
-        (LINEAR | {"objective": "rank:map"}, GROUPS, "a weight for each row"),
+        (LINEAR | {"objective": "rank:map", "nthread": 1}, GROUPS, "a weight for each row"),
         (LINEAR | {"feature_selector": "greedy"}, {}, "needs the updater coord_descent"),
         (LINEAR | {"feature_selector": "best"}, {}, "unknown feature_selector"),
     ],
@@ -56,6 +56,12 @@ def test_a_class_that_only_the_evaluation_rows_have():
     train, test = pyport.xgb_dmatrix(X, Y), pyport.xgb_dmatrix(X, Y + 1)
     with pytest.raises(pyport.InputError, match="from 0 to 2, but row 3 has 3"):
         pyport.xgb_train(CLASSES, train, 1, rng=pyport.set_seed(1), evals={"test": test})
+
+
+def test_ranking_says_that_it_follows_one_thread():
+    data, rng = rows_of("grade", 100, weighted=False), pyport.RSetup("1.7").set_seed(1)
+    with pytest.warns(pyport.ParityWarning, match="another model for each number of threads"):
+        pyport.xgb_train({"objective": "rank:pairwise"}, data, 1, rng=rng)
 
 
 def test_macos_sorts_ties_in_its_own_way():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pandas as pd
 
 from pyport.errors import InputError, warn
 from pyport.importing.candidates import Candidate
@@ -10,7 +11,7 @@ from pyport.importing.fit import better_orders, clearly_less, margins_of, target
 from pyport.importing.layouts import without_names
 from pyport.importing.script import levels_option
 from pyport.importing.splits import Splits
-from pyport.wording import listed, option
+from pyport.wording import listed, option, shown
 
 # With fewer rows, a table may miss most of the training rows' range by chance.
 _ENOUGH_ROWS = 30
@@ -47,6 +48,7 @@ def check_splits(found: Candidate, splits: Splits, made_by: str | None) -> None:
             f"the table gives the model's {len(names):,} columns with {found.layout.options}, but "
             f"{found.idle.sum():,} of its {len(found.idle):,} splits do not suit them"
         )
+    _check_spoilt_numbers(found, splits)
     as_factors = numbers_as_factors(found, splits)
     n_splits, n_measures = splits.count(), (_is_measure(found) & splits.used).sum()
     well_shown = any(n_splits[names.index(name)] >= _ENOUGH_SPLITS for name in moved)
@@ -122,6 +124,21 @@ def level_guesses(found: Candidate, splits: Splits, target: str | None) -> Itera
         f"is a guess ({listed(first, 4)}); if the script set another, give it with "
         f"{option('levels')}"
     )
+
+
+def _check_spoilt_numbers(found: Candidate, splits: Splits) -> None:
+    """One stray word makes text of a column, whose codes are then nothing like its numbers."""
+    table, coded = found.table, found.ordered(splits)
+    for feature in np.flatnonzero(2 * splits.count(found.idle) > splits.count()):
+        for name in found.encoding.sources[feature]:
+            if name in coded and table.is_factor(name) and not table.has_order(name):
+                levels = pd.Series(table.factor(name).levels)
+                words = levels[pd.to_numeric(levels, errors="coerce").isna()]
+                if 0 < 2 * len(words) < len(levels):
+                    raise InputError(
+                        f"the model takes {name!r} for numbers, but the table has "
+                        f"{shown(words.iloc[0])} there; correct it, or list it in {option('na')}"
+                    )
 
 
 def _is_measure(found: Candidate) -> np.ndarray:

@@ -71,7 +71,7 @@ def find_classes(
         are_labels = levels == tuple(map(str, range(count)))
         if (are_labels and (shown or not made_by)) or (shown and count > 2):
             return None, []  # numbered from 0, as R's predict numbers them
-    if classes == levels and (shown or script.target in script.levels):
+    if classes == levels and (shown or (count > 2 and script.target in script.levels)):
         return classes, []
     meaning = f"the probability of {classes[1]!r}" if count == 2 else f"{listed(classes)} in turn"
     if shown:

@@ -191,7 +191,7 @@ class Parser:
 
     def _list(self, kind: str) -> Reading[Vector]:
         length = self._length()
-        self._stream.spend(length * _STRING_BYTES)
+        self._stream.spend(length * _OBJECT_BYTES)  # ahead, so that a refusal is quick
         members = []
         for _ in range(length):
             members.append((yield self._item()))

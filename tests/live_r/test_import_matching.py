@@ -107,6 +107,16 @@ def test_blanks_that_read_csv_took_for_a_level(r, tmp_path, matrix):
     assert_same_bits(scores["prediction"], expected)
 
 
+def test_a_word_among_numbers_does_not_make_codes_of_them(r32, houses, tmp_path):
+    train(r32, houses)
+    table = house_table().astype({"area": str})
+    table.loc[7, "area"] = "tbc"
+    with pytest.raises(
+        pyport.InputError, match="takes 'area' for numbers, but the table has 'tbc'"
+    ):
+        pyport.import_model(save(r32, tmp_path), table)
+
+
 def test_a_table_that_lacks_some_levels(r32, houses, tmp_path):
     expected, table = train(r32, houses, FULL), house_table()
     with pytest.warns(pyport.PyportWarning, match="took districtNAmes for levels|do not divide"):
@@ -223,6 +233,10 @@ def test_a_class_that_nothing_shows_is_a_guess(r32, houses, tmp_path):
     assert pyport.import_model(saved, table, target="air").classes == ("N", "Y")
     with pytest.warns(pyport.PyportWarning, match="rise with 'Y', not with 'N'"):
         pyport.import_model(saved, table, target="air", positive="N")
+    with pytest.warns(pyport.AssumptionWarning, match="guessed, .* probability of 'Y'"):
+        pyport.import_model(
+            saved, table.drop(columns="air"), target="air", levels={"air": ["N", "Y"]}
+        )
     table["air"] = ["Y", "N"] * 200
     with pytest.warns(pyport.AssumptionWarning, match="guessed, by the order of the levels"):
         pyport.import_model(saved, table, target="air")

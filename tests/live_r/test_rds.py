@@ -143,5 +143,5 @@ def test_a_file_that_is_cut_anywhere_is_refused(r32, tmp_path, compress):
 
 
 def test_a_small_file_of_a_huge_sequence_is_refused(r32):
-    with pytest.raises(InputError, match="limit of 4,096 MiB"):
-        through(r32, "1:2e9")
+    with pytest.raises(InputError, match="limit of 2,048 MiB"):
+        through(r32, "1:1e9")

@@ -18,10 +18,10 @@ def stream(*integers, version=2):
 @pytest.mark.parametrize(
     ("contents", "message"),
     [
-        (stream(DOUBLE, 2**31 - 1), "limit of 4,096 MiB"),
-        (stream(LIST, -1, 1, 0), "limit of 4,096 MiB"),
+        (stream(DOUBLE, 2**31 - 1), "limit of 2,048 MiB"),
+        (stream(LIST, -1, 1, 0), "limit of 2,048 MiB"),
         (stream(*[LIST, 1] * 50_001, NULL), "limit of 50,000 deep"),
-        (stream(DOUBLE, 2**28), "ends too soon"),
+        (stream(DOUBLE, 2**27), "ends too soon"),
         (stream(DOUBLE, -2), "length is negative"),
         (stream(REFERENCE + 256), "refers to an object that it does not hold"),
         (stream(77), "unknown type 77"),

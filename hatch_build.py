@@ -1,10 +1,10 @@
 """Compile the C core into the package. Run this file to rebuild it in a checkout."""
 
-import os
 import platform
 import subprocess
 import sys
 import sysconfig
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -26,10 +26,12 @@ def compile_core(library: Path = LIBRARY, system: str | None = None) -> None:
     if system or platform.libc_ver()[0] == "glibc":
         target += ["-target", system or f"{platform.machine()}-linux-gnu.2.17"]
     sources = sorted((CORE / "src").glob("*.c"))
-    built = library.with_name(f"libcore.{os.getpid()}.so")
-    command = ["cc", *target, *FLAGS, "-O3", "-s", "-shared", "-fPIC", *sources, "-o", built]
-    subprocess.run([sys.executable, "-m", "ziglang", *command], check=True)
-    built.replace(library)  # a running process keeps the file that it mapped
+    # In a folder of its own, since the linker leaves more than the library on Windows.
+    with tempfile.TemporaryDirectory(prefix="libcore.", dir=library.parent) as folder:
+        built = Path(folder, "libcore.so")
+        command = ["cc", *target, *FLAGS, "-O3", "-s", "-shared", "-fPIC", *sources, "-o", built]
+        subprocess.run([sys.executable, "-m", "ziglang", *command], check=True)
+        built.replace(library)  # a running process keeps the file that it mapped
 
 
 class CoreBuild(BuildHookInterface):  # type: ignore[type-arg]

@@ -1,5 +1,6 @@
 """The `pyport` program, in a process of its own."""
 
+import gc
 import signal
 import sys
 
@@ -12,7 +13,12 @@ def main() -> None:
         sys.modules["sklearn"] = None  # type: ignore[assignment]
     # As an exception, so that children are ended and temporary files removed on the way out.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    cli.main()
+    # The collector would walk the libraries' objects again and again, and once more at exit.
+    gc.set_threshold(50_000)
+    try:
+        cli.main()
+    finally:
+        gc.freeze()
 
 
 if __name__ == "__main__":

@@ -44,15 +44,29 @@ def stored_entries(data: Matrix) -> sparse.csr_array:
         dense = numbers_of(data) if isinstance(data, pd.DataFrame) else data
         try:
             dense = np.ma.filled(np.ma.asarray(dense, dtype=np.float64), np.nan)
-            matrix = sparse.csr_array(np.ones(dense.shape, dtype=bool), dtype=np.float64)
         except (TypeError, ValueError) as error:
             raise InputError("not a numeric matrix; encode the table first") from error
-        matrix.data = np.asarray(dense).ravel()
-    if matrix.ndim != 2:
-        raise InputError("a matrix needs two dimensions")
-    if (np.abs(matrix.data) > np.finfo(np.float32).max).any():
+        _check_dimensions(dense.ndim)
+        matrix = _every_entry(np.asarray(dense))
+    _check_dimensions(matrix.ndim)
+    largest = max(np.fmax.reduce(matrix.data, initial=0), -np.fmin.reduce(matrix.data, initial=0))
+    if largest > np.finfo(np.float32).max:
         raise InputError("the matrix has values that are infinite in single precision; remove them")
     return matrix
+
+
+def _check_dimensions(ndim: int) -> None:
+    if ndim != 2:
+        raise InputError("a matrix needs two dimensions")
+
+
+def _every_entry(dense: NDArray[np.float64]) -> sparse.csr_array:
+    """Zeros are stored too."""
+    n_rows, n_columns = dense.shape
+    index = np.int32 if dense.size < 2**31 else np.int64
+    columns = np.tile(np.arange(n_columns, dtype=index), n_rows)
+    starts = np.arange(n_rows + 1, dtype=index) * n_columns
+    return sparse.csr_array((dense.ravel(), columns, starts), dense.shape)
 
 
 def without(matrix: sparse.csr_array, missing: float) -> sparse.csr_array:

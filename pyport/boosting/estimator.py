@@ -53,17 +53,18 @@ class Estimator:
         predicted = self.predict_class(X) if self._classifies else self._model.predict(X)
         if np.shape(y) != predicted.shape or pd.isna(np.asarray(y)).any():
             raise InputError("y needs a value for each prediction, and none may be missing")
+        weights = None if sample_weight is None else np.asarray(sample_weight, np.float64)
         if self._classifies:
             names = np.array([level_text(label) for label in np.asarray(y).tolist()])
             if strangers := sorted(set(names.tolist()) - set(self._model.class_names)):
                 known = ", ".join(self._model.class_names)
                 raise InputError(f"y has the class {strangers[0]!r}; the model's are {known}")
             hits = names == [level_text(label) for label in predicted.tolist()]
-            return float(np.average(hits, weights=sample_weight))
+            return float(np.average(hits, weights=weights))
         truth = np.asarray(y, np.float64)
         errors, spread = (
-            np.average((truth - guess) ** 2, axis=0, weights=sample_weight)
-            for guess in (predicted, np.average(truth, axis=0, weights=sample_weight))
+            np.average((truth - guess) ** 2, axis=0, weights=weights)
+            for guess in (predicted, np.average(truth, axis=0, weights=weights))
         )
         return float(np.mean(1 - errors / spread))
 

@@ -265,7 +265,7 @@ class Model(Estimator):
             base_margin = data.base_margin if base_margin is None else base_margin
         else:
             if is_record(data) and (self.encoding is None or self.offset_column is not None):
-                data = pd.DataFrame([dict(data)])
+                data = pd.DataFrame([data])
             if (table := data if is_record(data) else as_table(data)) is None:
                 matrix, names = stored_entries(data), column_names(data)
             else:

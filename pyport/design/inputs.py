@@ -5,7 +5,7 @@ import datetime
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 import pandas as pd
@@ -30,6 +30,7 @@ Rows: TypeAlias = pd.DataFrame | pd.Series | Mapping[str, Any]
 
 _EPOCH = datetime.date(1970, 1, 1)
 _NUMBERS = (float, int, np.float32, np.int64, np.int32, np.bool_)
+_WHOLE = re.compile(r"-?\d+\.0", re.ASCII)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _PANDAS_BLANK_NAME = re.compile(r"\AUnnamed: \d+\Z")
 _LOGICAL_WORDS = {"false": 0, "f": 0, "true": 1, "t": 1}
@@ -132,7 +133,7 @@ def _record_values(record: Mapping[str, Any], columns: Sequence[Column], unseen:
 
 
 def _plain_number(cell: Any, kind: Kind) -> float | None:
-    if isinstance(cell, _NUMBERS) and abs(cell) < 1e38:
+    if isinstance(cell, _NUMBERS) and abs(cast(float, cell)) < 1e38:
         return float(cell)
     if _is_missing(cell):
         return math.nan
@@ -198,4 +199,7 @@ def _code(value: Any, column: Column) -> int:
         return int(value) if value in (0, 1) else _LOGICAL_WORDS.get(str(value).lower(), -1)
     if type(value) is int and abs(value) < 10**15:  # R spells the double 100000 as 1e+05
         return column.codes.get(level_text(float(value)), -1)
-    return -1 if isinstance(value, str) else column.codes.get(str(value).removesuffix(".0"), -1)
+    # Where an unseen level is no error, "7.0" must not pass for one: pandas writes 7 so beside NA.
+    if isinstance(value, str) and (column.unseen == "refused" or not _WHOLE.fullmatch(value)):
+        return -1
+    return column.codes.get(str(value).removesuffix(".0"), -1)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from pyport.design.encoding import Encoding
 from pyport.design.expressions import Expression
 from pyport.design.preprocessing import needed
-from pyport.design.steps import Compute, Indicators, Label, Recode, Score, Step, reads
-from pyport.design.terms import Column, Part
+from pyport.design.steps import Compute, Indicators, Label, Match, Recode, Score, Step, reads
+from pyport.design.terms import Column, Part, Unknown
 from pyport.errors import NotPortedError
 from pyport.rbase.factors import LOGICAL_LEVELS
 from pyport.rbase.kinds import Kind
+from pyport.reading.table import reader_of_levels
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,11 @@ class Plan:
         With `levels` any other is refused; without, the steps that follow name the levels.
         """
         name = variable.key
-        if variable.levels is None:
-            if name not in self._raw or any(name in reads(step) for step in self.steps):
-                raise _number_and_factor(name)
-            unseen = "warned" if levels is None else "refused"
+        untouched = name in self._raw and not any(name in reads(step) for step in self.steps)
+        if variable.levels is None and not untouched:
+            raise _number_and_factor(name)
+        if variable.levels is None or (untouched and levels and variable.kind == "text"):
+            unseen: Unknown = "warned" if levels is None else "refused"
             self._raw[name] = Column(name, "text", levels or (), unseen=unseen)
         return Variable(name, "text", levels or variable.levels or (), variable.ordered)
 
@@ -125,11 +127,14 @@ class Plan:
                 "make it plain numbers or levels before training"
             )
         columns = tuple(_settled(c, steps, keys) for c in self._raw.values() if c.name in used)
+        variables = [variable for _, variable in features]
+        integer = all(x.integer for x in variables) and any(x.kind != "logical" for x in variables)
         return Encoding(
             columns,
             tuple((Part(Column(key, "numeric"), "value"),) for key in keys),
             dense=not sparse,
-            integer=not sparse and all(variable.integer for _, variable in features),
+            integer=integer and not sparse,
+            reader=reader_of_levels(level for c in columns for level in c.levels or ()),
             steps=steps,
             names=None if names == keys else names,
         )
@@ -143,7 +148,7 @@ def _settled(column: Column, steps: Sequence[Step], features: Sequence[str]) -> 
     for step in steps:
         if carriers.isdisjoint(reads(step)):
             continue
-        if isinstance(step, Compute):
+        if isinstance(step, Compute | Match):
             raise _number_and_factor(column.name)
         if isinstance(step, Recode) and step.kept is None:
             carriers.add(step.name)

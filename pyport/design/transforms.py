@@ -3,7 +3,7 @@
 Each is in the order of operations that gives R's last bit.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pyport.design.expressions import Expression
@@ -104,17 +104,25 @@ def to_integer(plan: Plan, name: str, values: Sequence[str | float], *, zero_bas
 
 
 def date_part(
-    plan: Plan, name: str, part: str, labels: Mapping[str, tuple[str, ...]], *, ordered: bool
+    plan: Plan,
+    name: str,
+    part: str,
+    labels: tuple[str, ...] | None = None,
+    *,
+    ordered: bool = False,
+    by_clock: bool = True,
 ) -> None:
     """Add one of `step_date`'s features of a date, or of a timestamp in UTC."""
     source, new_name = plan.table[name], f"{name}_{part}"
     key, is_date = plan.key_for(new_name), source.kind == "date"
-    days = source.key if is_date else ("/", source.key, _DAY)
+    days: Expression = source.key if is_date else ("/", source.key, _DAY)
+    if part == "dow" and by_clock and not is_date:
+        days = ("as.integer", days)  # the clock package is a day late for a time before 1970
     if part == "decimal":
         seconds = ("*", source.key, _DAY) if is_date else source.key
         plan.table[new_name] = plan.compute(key, ("decimal_date", seconds))
-    elif part in labels:
-        plan.table[new_name] = replace(plan.label(key, (part, days), labels[part]), ordered=ordered)
+    elif labels:
+        plan.table[new_name] = replace(plan.label(key, (part, days), labels), ordered=ordered)
     else:
         plan.table[new_name] = plan.compute(key, (part, days), integer=True)
 

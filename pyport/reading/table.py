@@ -1,7 +1,7 @@
 """From a file to a DataFrame."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -102,8 +102,11 @@ def reader_of(table: pd.DataFrame) -> Reader:
     if any(isinstance(dtype, pd.Int32Dtype) for dtype in table.dtypes):
         return "base"
     texts = (distinct(column)[1] for _, column in table.items() if column_kind(column) == "text")
-    values = (value for text in texts for value in text if isinstance(value, str))
-    return "base" if any(not value or value != value.strip(" \t") for value in values) else "readr"
+    return reader_of_levels(value for text in texts for value in text if isinstance(value, str))
+
+
+def reader_of_levels(levels: Iterable[str]) -> Reader:
+    return "base" if any(not text or text != text.strip(" \t") for text in levels) else "readr"
 
 
 def read_csv(

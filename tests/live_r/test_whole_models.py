@@ -5,6 +5,7 @@ import functools
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import pyport
@@ -13,10 +14,11 @@ from pyport.errors import NotPortedError, muted_warnings
 from pyport.importing.whole import whole_model
 from pyport.rds import read_rds, to_numpy, to_pandas
 from tests.bits import assert_same_bits
+from tests.command import exit_code
 
 CARET = [
     *("two_classes", "three_classes", "terms", "contrasts", "standardized", "xy", "matrix"),
-    *("box_cox", "integers", "recipe"),
+    *("box_cox", "integers", "recipe", "blank_level"),
 ]
 OTHERS = [
     *("parsnip_formula", "parsnip_second_event", "parsnip_dart", "parsnip_bundle"),
@@ -24,6 +26,7 @@ OTHERS = [
     *("recipe_levels", "recipe_novel_allowed", "recipe_numbers", "recipe_integers"),
     *("recipe_dates", "recipe_mutate", "recipe_bundle", "recipe_naomit", "recipe_sparse"),
     *("recipe_sparse_lost", "recipe_sparse_blueprint", "recipe_sparse_chosen"),
+    *("recipe_all_integers", "recipe_timestamps", "recipe_functions"),
     *("mlr3_two_classes", "mlr3_positive", "mlr3_three_classes", "mlr3_linear"),
 ]
 CASES = [("1.7", f"caret_{name}") for name in CARET]
@@ -97,9 +100,13 @@ def test_raw_rows_get_what_r_predicts(written, release, name):
         ("caret_bounds", "predictionBounds is not ported"),
         ("caret_lm", "method 'lm' is not ported"),
         ("parsnip_lm", "linear_reg with the engine 'lm' is not ported"),
+        ("parsnip_codes", "'home' is converted to numbers from a type"),
+        ("recipe_number_and_factor", "factor of 'age', which is also used as a number"),
+        ("recipe_local_time", "'at' is a timestamp in Europe/Oslo"),
         ("recipe_pca", "step_pca is not ported"),
         ("recipe_whole_column", r"mean\(\) in 'z' is not ported"),
         ("recipe_naming", "naming function is not ported"),
+        ("mlr3_rounds", "iterationrange is not ported"),
         ("mlr3_featureless", "LearnerRegrFeatureless is not ported"),
     ],
 )
@@ -148,3 +155,22 @@ def test_shap_values_are_summed_to_the_raw_columns(written):
     assert list(values)[:-1] == list(model.encoding.kinds)
     assert values["day"].abs().sum() > 0
     np.testing.assert_allclose(values.sum(axis=1), model.predict(rows), rtol=1e-5)
+
+
+@pytest.mark.filterwarnings("ignore:.*unseen level")
+@pytest.mark.parametrize("name", ["caret_two_classes", "caret_blank_level", "recipe_mutate"])
+def test_the_commands_import_a_model_and_score_and_explain_a_file(written, name, tmp_path):
+    folder = written("1.7", name)
+    _, rows, expected = opened(folder)
+    model, data, out = (tmp_path / name for name in ("model.ubj", "rows.csv", "scores.csv"))
+    rows.to_csv(data, index=False, na_rep="NA")
+    assert exit_code("import", folder / "model.rds", "--out", model) == 0
+    assert exit_code("predict", model, data, "--out", out) == 0
+    scores, in_r = (
+        pd.read_csv(out, dtype=str).astype(object).map(float),
+        to_pandas(expected["scores"]),
+    )
+    assert list(scores) == list(getattr(in_r, "columns", ["prediction"]))
+    assert_same_bits(scores.squeeze(), in_r)
+    if name == "recipe_mutate":
+        assert exit_code("explain", model, data, "--shap", "--out", tmp_path / "explained") == 0

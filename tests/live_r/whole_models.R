@@ -138,6 +138,10 @@ CASES <- list(
     log(price) ~ 0 + member + home * gain + size:city + log(income) + I(age^2 / 3) + sqrt(`lot area`) +
       I(gain > 0) + log10(income) + factor(visits) + home:size:age, gappy, method = "xgbLinear"),
     rows[rows$visits %in% c(gappy$visits, NA), ]),
+  caret_blank_level = function() {
+    blanked <- function(d) transform(d, city = ifelse(city == "Oslo", "", city))
+    case(by_formula(price ~ gain + factor(city), blanked(gappy)), blanked(rows))
+  },
   caret_contrasts = function() case(by_formula(
     price ~ home + city + size + member, gappy,
     contrasts = list(home = "contr.sum", city = contr.helmert(5), size = "contr.SAS", member = "contr.helmert"))),
@@ -174,6 +178,7 @@ CASES <- list(
     model <- fit_xy(boosted("price"), gappy[NUMBERS], gappy$price)
     case(model, rows[NUMBERS], bundled_fit(model))
   },
+  parsnip_codes = function() refused(fit(boosted("price"), price ~ age + as.numeric(home), complete)),
   parsnip_lm = function() refused(fit(linear_reg(), price ~ age, complete)),
 
   workflow_formula = function() case(fit(
@@ -239,6 +244,31 @@ CASES <- list(
       spec = boosted("sold", validation = 0.2, stop_iter = 2))
     case(model, saved = bundled(model))
   },
+  recipe_all_integers = function() case(flow(
+    recipe(price ~ age + home + size, gappy) |> step_integer(home, size) |> step_impute_mean(age))),
+  recipe_number_and_factor = function() refused(flow(
+    numbers_only() |> step_mutate(years = factor(age)) |> step_dummy(years))),
+  recipe_local_time = function() {
+    d <- cbind(gappy, at = as.POSIXct("2024-01-01", "Europe/Oslo") + 1e5 * seq_len(nrow(gappy)))
+    refused(flow(step_date(recipe(price ~ at, d), at, features = "doy", keep_original_cols = FALSE), d = d))
+  },
+  recipe_timestamps = function() {
+    timed <- function(d) cbind(d, at = .POSIXct(86400 * (as.numeric(d$day) - 5000) + 3661, "UTC"))
+    d <- timed(gappy)
+    rec <- step_date(recipe(price ~ at, d), at, features = c("dow", "month", "decimal", "mday"),
+                     abbr = FALSE, ordinal = TRUE, keep_original_cols = FALSE)
+    case(flow(step_dummy(rec, all_nominal_predictors()), d = d), timed(rows))
+  },
+  recipe_functions = function() case(flow(
+    recipe(price ~ age + gain + income + home, gappy) |> step_mutate(
+      a = log2(income) + log1p(income) + log(income, base = 7) + exp(gain / 9) + income^-0.3,
+      b = pmin(floor(gain), 2) * pmax(ceiling(gain), -1) + sign(gain) - abs(-gain),
+      c = as.numeric(gain >= 1 | age <= 30), d = dplyr::if_else(is.na(gain), 9, gain),
+      e = as.integer(income) * age * 1000L, f = (home != "own") + (age == 40) + (age < 60),
+      twice = 2 * age, gone = ifelse(gain > 4, gain, NA)) |>
+      step_filter_missing(all_predictors(), threshold = 0.6) |>
+      step_dummy(home, contrasts = "contr.helmert") |> step_impute_median(age, twice) |>
+      step_lincomb(age, twice) )),
   recipe_naomit = function() case(flow(step_naomit(numbers_only(), age, skip = FALSE)), rows[!is.na(rows$age), ]),
   recipe_pca = function() refused(flow(step_pca(numbers_only(), age, gain), d = complete)),
   recipe_whole_column = function() refused(flow(step_mutate(numbers_only(), z = gain - mean(gain)))),
@@ -249,5 +279,6 @@ CASES <- list(
   mlr3_positive = function() case(learnt("sold", positive = "no")),
   mlr3_three_classes = function() case(learnt("grade", booster = "dart", rate_drop = 0.3)),
   mlr3_linear = function() case(learnt("price", booster = "gblinear")),
+  mlr3_rounds = function() refused(learnt("price", iterationrange = c(1, 3))),
   mlr3_featureless = function() refused(mlr3::lrn("regr.featureless"))
 )

@@ -7,6 +7,7 @@ from pyport.boosting import Model
 from pyport.boosting.matrices import default_names
 from pyport.design.expansion import Features
 from pyport.design.plan import Plan
+from pyport.design.preprocessing import Preprocessing
 from pyport.errors import InputError, NotPortedError
 from pyport.importing.boosters import booster_model
 from pyport.importing.whole.members import unbundled
@@ -53,6 +54,7 @@ def joined(booster: Model, plan: Plan, features: Features, *, sparse: bool = Fal
             f"preprocessing gives {len(names):,}; save it again as it was trained"
         )
     encoding = plan.encoding(features, sparse=sparse)
+    Preprocessing(encoding.columns, encoding.steps)  # steps that do not fit fail now, not later
     return dataclasses.replace(
         booster, feature_names=names, encoding=encoding, zeros_stored=not sparse
     )

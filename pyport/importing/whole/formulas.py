@@ -7,13 +7,15 @@ from pyport.design.formula import Formula
 from pyport.design.plan import Plan, Variable
 from pyport.design.terms import Column
 from pyport.errors import NotPortedError
-from pyport.importing.whole.arithmetic import column_of
-from pyport.importing.whole.members import read_factor, read_like, symbols_in, texts, value
+from pyport.importing.whole.arithmetic import column_of, function_name
+from pyport.importing.whole.members import code_in, read_factor, read_like, symbols_in, texts, value
 from pyport.rbase.factors import LOGICAL_LEVELS
 from pyport.rds import RObject, Symbol, to_numpy
 
 Choice = Callable[[str, Variable], Contrasts]
 """The contrasts of a variable, given its name in the model frame."""
+
+_CONVERSIONS = ("as.numeric", "as.double", "as.integer")
 
 
 def by_default(name: str, variable: Variable) -> Contrasts:
@@ -30,9 +32,12 @@ def formula_plan(terms: RObject, levels: RObject | None, prototypes: RObject | N
     class_of = dict(zip(classes.names, texts(classes), strict=True)) if classes else {}
     known = dict(levels.items()) if levels else {}
     examples = dict(prototypes.items()) if prototypes else {}
-    for name in dict.fromkeys(
-        x for code in _variables(terms, only_right=True) for x in symbols_in(code)
-    ):
+    variables = _variables(terms, only_right=True)
+    calls = (part for code in variables for part in code_in(code))
+    converted = {
+        x for call in calls if function_name(call) in _CONVERSIONS for x in symbols_in(call)
+    }
+    for name in dict.fromkeys(x for code in variables for x in symbols_in(code)):
         kind, example = class_of.get(name, "numeric"), examples.get(name)
         if name in known:
             read_factor(plan, name, known[name], kind == "ordered", "refused")
@@ -44,6 +49,8 @@ def formula_plan(terms: RObject, levels: RObject | None, prototypes: RObject | N
             plan.read(Column(name, "numeric"))
             if kind != "numeric":
                 plan.refuse(name, "a date, a matrix or the like, and the model does not say which")
+            elif name not in class_of and name in converted:  # it may have been a factor
+                plan.refuse(name, "converted to numbers from a type that the model does not record")
     return plan
 
 

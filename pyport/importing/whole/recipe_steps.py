@@ -168,10 +168,14 @@ def _date(plan: Plan, step: RObject) -> None:
     for part in set(parts) - {*calendar.PARTS, "decimal"}:
         raise NotPortedError(f"step_date's feature {part!r} is not ported; leave it out")
     labelled = value(step["label"]) and not {"dow", "month"}.isdisjoint(parts)
-    labels = _date_labels(step.get("locale"), value(step["abbr"])) if labelled else {}
+    locale, ordered = step.get("locale"), value(step["ordinal"])
+    labels = _date_labels(locale, value(step["abbr"])) if labelled else {}
+    by_clock = locale is not None and locale.inherits("clock_labels")
     for name in columns:
         for part in parts:
-            transforms.date_part(plan, name, part, labels, ordered=value(step["ordinal"]))
+            transforms.date_part(
+                plan, name, part, labels.get(part), ordered=ordered, by_clock=by_clock
+            )
     _remove_originals(plan, step, columns, value(step.get("keep_original_cols"), True))
 
 

@@ -117,8 +117,10 @@ def _bundled_names(booster: RObject) -> tuple[str, ...]:
 def _finished(fit: RObject, model: Model) -> Model:
     if model.objective == "binary:logitraw":  # to which parsnip would apply R's own logistic
         raise NotPortedError("parsnip with binary:logitraw is not ported; use binary:logistic")
-    if value(fit["spec"]["mode"]) != "classification":
+    if (mode := value(fit["spec"]["mode"])) == "regression":
         return model
+    if mode != "classification":
+        raise NotPortedError(f"parsnip's mode {mode!r} is not ported; save the fit's $fit alone")
     levels = texts(fit["lvl"])
     first_is_event = len(levels) == 2 and _event_level(fit["spec"]) == "first"
     return classifier(model, levels, levels[::-1] if first_is_event else levels)

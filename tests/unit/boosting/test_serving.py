@@ -4,6 +4,7 @@ import pickle
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -126,3 +127,11 @@ def test_serving_imports_no_scikit_learn(tmp_path):
     )
     done = subprocess.run([sys.executable, "-c", code, tmp_path], capture_output=True, text=True)
     assert done.stdout == "('no', 'yes') ['no'] False\n", done.stderr
+
+
+def test_a_stored_whole_model_still_gives_rs_scores():
+    """Its recipe has every kind of frozen step, and the last two columns are R's."""
+    folder = Path(__file__).with_name("model_format_2")
+    model, rows = pyport.xgb_load(folder), pd.read_csv(folder / "rows.csv")
+    assert model.levels == ("yes", "no")
+    assert_same_bits(model.predict(rows), rows[["yes", "no"]])

@@ -5,6 +5,7 @@ import datetime
 import json
 import math
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -41,8 +42,8 @@ def frozen(sparse=False):
     transforms.log(plan, "lot area", 10.0)
     transforms.recode(plan, "city", ("Oslo", "Rome"), others="new")
     transforms.to_integer(plan, "rooms", [1.0, 3.0], zero_based=False)
-    transforms.date_part(plan, "day", "doy", {}, ordered=False)
-    transforms.date_part(plan, "day", "semester", {"semester": ("I", "II")}, ordered=False)
+    transforms.date_part(plan, "day", "doy")
+    transforms.date_part(plan, "day", "semester", ("I", "II"))
     features = [(name, plan.table[name]) for name in ("lot area", "member", "rooms", "day_doy")]
     features += coded(plan, plan.table["city"], "contr.treatment", "city_".__add__)
     features += coded(plan, plan.table["day_semester"], "contr.sum", "half".__add__)
@@ -158,3 +159,13 @@ def test_any_damage_to_a_step_is_reported_or_harmless(junk):
         except InputError:
             refused += 1
     assert refused > 30
+
+
+@pytest.mark.parametrize("cell", [100000, 1e5, "1e+05"])
+def test_a_level_that_was_a_number_is_found_as_r_spells_it(cell):
+    plan = Plan()
+    plan.read(Column("limit", "numeric"))
+    factor = replace(plan.as_factor(plan.table["limit"]), levels=("7", "1e+05"))
+    encoding = plan.encoding(coded(plan, factor, "contr.treatment", str))
+    assert encoding.encode({"limit": cell}).data.tolist() == [1]
+    assert encoding.encode({"limit": "7.0"}).data.tolist() == [0]

@@ -30,7 +30,7 @@ def test_scores(r):
 @pytest.mark.parametrize("booster", ["gbtree", "gblinear"])
 def test_training(r, booster):
     release = find_release(r.r_xgboost)
-    if booster == "gblinear" and not release.samples_from_r:
+    if booster == "gblinear" and not (release.samples_from_r or release.library_matches):
         with pytest.raises(NotPortedError, match="gblinear"):
             train_as_r(r, "squared", booster=booster)
         return

@@ -1,4 +1,4 @@
-/* Single-precision functions with the bits of glibc 2.28 to 2.40, on every platform.
+/* Single-precision functions with the bits of Debian 12's glibc, on every platform.
  *
  * None is correctly rounded, so each takes the published method's steps and
  * coefficients: Nagy's (Arm Optimized Routines) for exp, log and log2, and fdlibm's for log1p. */

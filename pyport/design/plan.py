@@ -126,6 +126,7 @@ class Plan:
                 f"column {name!r} is {self._refusals[name]}, which is not ported; "
                 "make it plain numbers or levels before training"
             )
+        _check_labels(steps)
         columns = tuple(_settled(c, steps, keys) for c in self._raw.values() if c.name in used)
         variables = [variable for _, variable in features]
         integer = all(x.integer for x in variables) and any(x.kind != "logical" for x in variables)
@@ -162,6 +163,25 @@ def _settled(column: Column, steps: Sequence[Step], features: Sequence[str]) -> 
     if column.unseen != "warned":
         return column
     return replace(column, levels=tuple(levels), unseen="expected" if quiet else "warned")
+
+
+def _check_labels(steps: Sequence[Step]) -> None:
+    """Labels that had to be assumed, such as English months, must be those that R learnt."""
+    labels: dict[str, tuple[str, ...]] = {}
+    for step in steps:
+        if isinstance(step, Label):
+            labels[step.name] = step.levels
+        elif isinstance(step, Recode | Score | Indicators) and step.source in labels:
+            known = set(labels[step.source])
+            if isinstance(step, Recode):
+                known.update(x for x in (step.others, step.missing) if x is not None)
+                labels[step.name] = tuple(known)
+            learnt = (step.kept or ()) if isinstance(step, Recode) else step.levels
+            if strangers := [level for level in learnt if level not in known]:
+                raise NotPortedError(
+                    f"the level {strangers[0]!r} of {step.source!r} is in a locale that is not "
+                    "ported; train the model again with recipes 1.0.3 or later"
+                )
 
 
 def _number_and_factor(name: str) -> NotPortedError:

@@ -1,7 +1,7 @@
 """Each of recipes' steps that is ported: from what it learnt, to frozen steps."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from pyport.design import calendar, transforms
@@ -111,8 +111,8 @@ def _relevel(plan: Plan, step: RObject) -> None:
 
 
 def _dummy(plan: Plan, step: RObject) -> None:
-    naming = step.get("naming")
-    home = naming.environment if isinstance(naming, Closure) else None
+    function = step.get("naming")
+    home = function.environment if isinstance(function, Closure) else None
     if not isinstance(home, Environment) or home.name != "namespace:recipes":
         raise NotPortedError("step_dummy's own naming function is not ported; use the default")
     sparse, learnt = _is_sparse(step), dict(members(step.get("levels")))
@@ -126,17 +126,18 @@ def _dummy(plan: Plan, step: RObject) -> None:
         one_hot = value(step.get("one_hot"))
         if contrasts == ONE_HOT and not one_hot:
             raise NotPortedError(f"step_dummy's contrasts {ONE_HOT} is not ported; set one_hot")
-        names = _dummy_names(name, factor.levels or (), ordered, one_hot)
-        made = coded(plan, factor, ONE_HOT if one_hot else contrasts, lambda _: next(names))  # noqa: B023
+        naming = _dummy_naming(name, (factor.levels or ())[not one_hot :], ordered)
+        made = coded(plan, factor, ONE_HOT if one_hot else contrasts, naming)
         plan.table |= {new_name: replace(column, sparse=sparse) for new_name, column in made}
     _remove_originals(plan, step, learnt, value(step.get("keep_original_cols")) or _preserves(step))
 
 
-def _dummy_names(name: str, levels: tuple[str, ...], ordered: bool, one_hot: bool) -> Iterator[str]:
-    used = levels if one_hot else levels[1:]
-    if ordered:
-        return (f"{name}_{n:0{len(str(len(used)))}}" for n in range(1, len(used) + 1))
-    return (f"{name}_{level}" for level in make_names(used))
+def _dummy_naming(name: str, levels: tuple[str, ...], ordered: bool) -> Callable[[str], str]:
+    """recipes names the columns in turn, after levels or numbers, whatever the contrasts."""
+    digits = len(str(len(levels)))
+    numbered = (f"{number:0{digits}}" for number in range(1, len(levels) + 1))
+    suffixes = numbered if ordered else iter(make_names(levels))
+    return lambda _: f"{name}_{next(suffixes)}"
 
 
 def _preserves(step: RObject) -> bool:
@@ -183,9 +184,7 @@ def _date_labels(locale: RObject | None, short: bool) -> dict[str, tuple[str, ..
     if locale is not None and locale.inherits("clock_labels"):
         suffix = "_abbrev" * short
         return {"dow": texts(locale["weekday" + suffix]), "month": texts(locale["month" + suffix])}
-    # Before recipes 1.0.3 the names were the system's. Others than these fail the check of names.
-    if not str(value(locale, "C")).startswith(("C", "POSIX", "en", "English")):
-        raise NotPortedError(f"step_date's locale {value(locale)!r} is not ported; update recipes")
+    # Before recipes 1.0.3 the names were the system's. The plan refuses steps that learnt others.
     names = {"dow": _WEEKDAYS, "month": _MONTHS}
     return {part: tuple(x[: 3 if short else None] for x in full) for part, full in names.items()}
 

@@ -37,20 +37,8 @@ def recipe_plan(
         kinds = texts(found) if isinstance(found, RObject) else (found,)
         example = examples.get(name)
         if "nominal" in kinds:
-            is_factor = example is not None and example.inherits("factor")
-            known = levels[name]["values"] if name in levels else example and example.attr("levels")
-            if example and is_factor:
-                known, ordered = example.attr("levels"), example.inherits("ordered")
-            else:
-                ordered = name in levels and bool(value(levels[name]["ordered"]))
-            read_factor(plan, name, known, ordered, "refused" if closed and ordered else "warned")
-            strings = (
-                example.type == "character"
-                if example
-                else name in levels and not value(levels[name].get("factor"), True)
-            )
-            plan.table[name] = replace(plan.table[name], strings=strings)
-            factors += [name] if closed and is_factor else []
+            _read_nominal(plan, name, example, levels.get(name), closed)
+            factors += [name] if closed and example and example.inherits("factor") else []
         elif example is not None:
             read_like(plan, name, example)
         else:
@@ -81,6 +69,20 @@ def baked(plan: Plan, recipe: RObject) -> Features:
     roles = zip(texts(described["variable"]), described["role"].tolist(), strict=True)
     predictors = dict.fromkeys(name for name, role in roles if role == "predictor")
     return [(name, plan.table[name]) for name in predictors if name in plan.table]
+
+
+def _read_nominal(
+    plan: Plan, name: str, example: RObject | None, seen: RObject | None, closed: bool
+) -> None:
+    """`seen` is what the recipe noted of the column's training values."""
+    levels, ordered, strings = None, False, example is not None and example.type == "character"
+    if example and example.inherits("factor"):
+        levels, ordered = example.attr("levels"), example.inherits("ordered")
+    elif seen:
+        levels, ordered = seen.get("values"), bool(value(seen["ordered"]))
+        strings = strings or not value(seen.get("factor"), True)
+    read_factor(plan, name, levels, ordered, "refused" if closed and ordered else "warned")
+    plan.table[name] = replace(plan.table[name], strings=strings)
 
 
 def _read_by_type(plan: Plan, name: str, kinds: tuple[str, ...]) -> None:

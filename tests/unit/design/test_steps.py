@@ -169,3 +169,12 @@ def test_a_level_that_was_a_number_is_found_as_r_spells_it(cell):
     encoding = plan.encoding(coded(plan, factor, "contr.treatment", str))
     assert encoding.encode({"limit": cell}).data.tolist() == [1]
     assert encoding.encode({"limit": "7.0"}).data.tolist() == [0]
+
+
+def test_a_step_that_learnt_other_labels_than_those_assumed_is_refused():
+    plan = Plan()
+    plan.read(Column("day", "date"))
+    transforms.date_part(plan, "day", "semester", ("first", "second"))
+    transforms.to_integer(plan, "day_semester", ["premier", "second"], zero_based=False)
+    with pytest.raises(InputError, match="'premier' of 'day_semester' is in a locale"):
+        plan.encoding([("half", plan.table["day_semester"])])

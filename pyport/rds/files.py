@@ -51,25 +51,19 @@ def unserialize(
 ) -> RObject | None:
     """`read_rds` of bytes, which messages call `name`."""
     try:
-        with _unpacked(contents) as file:
-            start = _START.match(file.read(_LONGEST_START))
-        if start is None:
-            raise InputError("it is not RDS or RData; give a file that saveRDS or save wrote")
-        with _unpacked(contents) as file:
-            file.read(start.end())
-            kind = AsciiStream if start["format"].startswith(b"A") else Stream
-            # Every machine that R runs on today is little-endian.
-            order = ">" if start["format"] == b"X\n" else "<"
-            found = Parser(kind(file, order, max_bytes), encoding).parse()
+        try:
+            return _parsed(contents, encoding, max_bytes)
+        except (EOFError, *_UNPACKING_ERRORS):
+            # Some tools end every file with a newline, which R passes over but unpackers do not.
+            if not contents.endswith(b"\n"):
+                raise
+            return _parsed(contents[:-1], encoding, max_bytes)
     except InputError as error:
         raise InputError(f"cannot read {name}: {error}") from None
     except EOFError:
         raise InputError(f"{name} is damaged: it ends too soon; copy or save it again") from None
     except (DamageError, *_UNPACKING_ERRORS) as error:
         raise InputError(f"{name} is damaged: {error}; copy or save it again") from None
-    if start["workspace"]:
-        return Environment("environment", "workspace", dict(found.items()) if found else {})
-    return found
 
 
 def is_serialized(contents: bytes) -> bool:
@@ -79,6 +73,22 @@ def is_serialized(contents: bytes) -> bool:
             return _START.match(file.read(_LONGEST_START)) is not None
     except (EOFError, *_UNPACKING_ERRORS):
         return True
+
+
+def _parsed(contents: bytes, encoding: str, max_bytes: int) -> RObject | None:
+    with _unpacked(contents) as file:
+        start = _START.match(file.read(_LONGEST_START))
+    if start is None:
+        raise InputError("it is not RDS or RData; give a file that saveRDS or save wrote")
+    with _unpacked(contents) as file:
+        file.read(start.end())
+        kind = AsciiStream if start["format"].startswith(b"A") else Stream
+        # Every machine that R runs on today is little-endian.
+        order = ">" if start["format"] == b"X\n" else "<"
+        found = Parser(kind(file, order, max_bytes), encoding).parse()
+    if start["workspace"]:
+        return Environment("environment", "workspace", dict(found.items()) if found else {})
+    return found
 
 
 def _unpacked(contents: bytes) -> IO[bytes]:

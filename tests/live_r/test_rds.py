@@ -137,6 +137,7 @@ def test_what_pandas_cannot_hold_is_refused(r32, code, message):
 def test_a_file_that_is_cut_anywhere_is_refused(r32, tmp_path, compress):
     r32.eval(f"saveRDS(list(a = 1:3, f = y ~ x), path, compress = {compress})", path=tmp_path / "x")
     contents = (tmp_path / "x").read_bytes()
+    assert unserialize(contents + b"\n").names == ["a", "f"]
     for size in range(len(contents)):
         with pytest.raises(InputError, match=r"x\.rds( is damaged|: it is not RDS)"):
             unserialize(contents[:size], "x.rds")

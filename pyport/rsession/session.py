@@ -110,8 +110,7 @@ class RSession:
         request = {"code": code, "variables": _encode(variables, blocks)}
         # A pipe cannot be read with a time limit on every platform, but ending R ends the read.
         late = threading.Event()
-        limit = min(timeout or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX)
-        timer = threading.Timer(limit, lambda: (late.set(), processes.kill(self._process)))
+        timer = threading.Timer(min(timeout or 0, threading.TIMEOUT_MAX), self._stop, [late])
         try:
             if timeout:
                 timer.start()
@@ -147,6 +146,10 @@ class RSession:
         processes.kill(self._process)
         processes.release(self._process)
         self._scratch.cleanup()
+
+    def _stop(self, late: threading.Event) -> None:
+        late.set()
+        processes.kill(self._process)
 
     def _crash_report(self) -> str:
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -14,7 +14,7 @@ class Variable:
         kind: What it holds.
         value: A table is a DataFrame, without any column that is a list, and a vector is a Series.
             Both have R's types as pyport's readers give them. A dense matrix is a DataFrame of
-            doubles, and a sparse one a `csc_array`. It is `None` if it was too large to keep.
+            doubles, and a sparse one a `csc_array`. It is `None` if it could not be kept.
         function: The script's function of which it is a local variable, or "" for a global one.
         columns: A matrix's column names, if it has any.
     """

@@ -72,11 +72,11 @@ def _matrix(parts: Parts) -> Any:
         places = (entries["row"] - 1, entries["column"] - 1)
         return sparse.coo_array((entries["value"], places), shape=shape)
     dense = parts["dense"]["value"].to_numpy().reshape(shape, order="F")
-    names = default_names(shape[1])
     if dense.dtype.kind == "f" or NA_INTEGER not in dense:
-        return pd.DataFrame(dense.astype(np.float64, copy=False), columns=names, copy=False)
+        return dense
+    # Only a table can say that it holds integers with NA, which some releases take for a number.
     columns = (pd.arrays.IntegerArray(column, column == NA_INTEGER) for column in dense.T)
-    return pd.DataFrame(dict(zip(names, columns, strict=True)))
+    return pd.DataFrame(dict(zip(default_names(shape[1]), columns, strict=True)))
 
 
 def given_table(recording: Recording, call: Mapping[str, Any]) -> pd.DataFrame:

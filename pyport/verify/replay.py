@@ -166,12 +166,13 @@ class _Replay:
 
     def _predict(self, call: Call) -> Parts:
         data, rounds = self._dataset(call["data"]), call["rounds"]
+        flags: dict[str, Any] = dict.fromkeys(call.get("outputs", ()), True)
         predictions = self._model(call).predict(
             data.matrix_in(self._release) if call["dense"] else data,
             base_margin=data.base_margin,
             output_margin=call["margin"],
             rounds=None if rounds is None else int(rounds) or "all",
-            **dict.fromkeys(call.get("outputs", ()), True),
+            **flags,
         )
         return {"predictions": to_parts.outputs_part(predictions)}
 

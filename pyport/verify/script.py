@@ -1,5 +1,6 @@
 """A user's own R script, run under the tracer."""
 
+import contextlib
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 import pandas as pd
 from scipy import sparse
 
-from pyport.errors import InputError, RError
+from pyport.errors import InputError, NotPortedError, RError
 from pyport.files import StrPath, read_bytes
 from pyport.rbase.releases import DEFAULT_RELEASE
 from pyport.rsession import RSession
@@ -192,17 +193,15 @@ def _statements(
 
 
 def _variable(journal: Journal, event: Event) -> Variable:
-    kept, kind, names = event["value"], event["kind"], []
-    if kept is None:
-        value = None
-    elif kind == "vector":
-        value = pd.Series(journal.column(kept), copy=False)
-    elif kind == "table":
-        value = journal.table(kept)
-    else:
-        matrix, names = journal.matrix(kept), journal.texts(kept["names"])
-        if sparse.issparse(matrix):
-            value = sparse.csc_array(matrix)
-        else:
-            value = pd.DataFrame(doubles(matrix), columns=names or None, copy=False)
+    kept, kind = event["value"], event["kind"]
+    value, names = None, journal.texts(kept["names"]) if kept and kind == "matrix" else []
+    with contextlib.suppress(NotPortedError):
+        if kept and kind == "vector":
+            value = pd.Series(journal.column(kept), copy=False)
+        elif kept and kind == "table":
+            value = journal.table(kept)
+        elif kept and "dense" in kept:
+            value = pd.DataFrame(doubles(journal.matrix(kept)), columns=names or None, copy=False)
+        elif kept:
+            value = sparse.csc_array(journal.matrix(kept))
     return Variable(event["name"], event["statement"], kind, value, event["scope"], tuple(names))

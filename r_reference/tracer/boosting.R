@@ -28,7 +28,7 @@ note_info <- function(dmatrix, name, info) {
   known$altered <- now()[1]
   if (name == "feature_type" && "c" %in% info) known$refusal <- own_factors
   if (!name %in% c("label", "weight", "base_margin", "feature_name", "feature_type")) {
-    known$fields[[name]] <- keep(as.numeric(info))
+    known$fields[name] <- list(keep(as.numeric(info)))
   }
 }
 
@@ -48,7 +48,7 @@ dataset <- function(data, missing = NA, ...) {
   if (is.null(known$source)) known$source <- list(matrix = held_entries(data))  # from a file
   source <- known$source
   source$matrix["names"] <- list(keep(colnames(data)))
-  c(source, list(labels = row_values(labels_part(data), nrow(data)), fields = as.list(known$fields)))
+  c(source, list(labels = row_values(labels_part(data), nrow(data)), fields = known$fields))
 }
 
 keep_dmatrix <- function(call, result) {
@@ -111,7 +111,9 @@ overhear <- function(call, frame, name, describe) {
   frame[[name]] <- function(margins, rows) {
     before <- random_seed()
     answer <- f(margins, rows)
-    if (!identical(before, random_seed())) call$refusal <- "an objective or metric that draws random numbers"
+    if (!identical(before, random_seed())) {
+      call$refusal <- "an objective or metric that draws random numbers"
+    }
     asked <- list(margins = I(spread(release()$gradients_by_row(margins, nrow(rows)), 64)),
                   labels = keep(as.numeric(xgboost::getinfo(rows, "label"))))
     call$answers[[length(call$answers) + 1L]] <- c(asked, describe(margins, rows, answer))
@@ -122,11 +124,12 @@ overhear <- function(call, frame, name, describe) {
 note_parameters <- function(values, caller) {
   call <- training()
   if (is.null(call) || "cachelist" %in% names(caller)) return()  # a new booster's own
-  change <- list(round = as.integer(sum(call$rounds) + 1), values = lapply(as.list(values), `[[`, 1))
+  change <- list(round = as.integer(sum(call$rounds) + 1), values = lapply(values, `[[`, 1))
   call$changes[[length(call$changes) + 1L]] <- change
 }
 
-known_callbacks <- "print.evaluation|evaluation.log|early.stop|reset.parameters|save.model|cv.predict|gblinear.history"
+known_callbacks <- paste("print.evaluation", "evaluation.log", "early.stop", "reset.parameters",
+                         "save.model", "cv.predict", "gblinear.history", sep = "|")
 
 boosting <- function(call) {
   frame <- call$frame
@@ -150,7 +153,7 @@ boosting <- function(call) {
     params = c(params[!metrics], list(eval_metric = unlist(params[metrics], use.names = FALSE))),
     # A callback of the script's own shows in the parameters that it set, and in where it stopped.
     nrounds = as.integer(if (others) sum(call$rounds) else frame$nrounds),
-    note = if (others) "its callback in R was replayed only by the parameters that it set and the round at which it stopped",
+    note = if (others) "of its own callback, only what it set and where it stopped was replayed",
     patience = if (!is.null(stopping)) ceiling(stopping$stopping_rounds),
     maximize = if (own_stopping) stopping$maximize else frame$maximize,
     watched = if (own_stopping) stopping$metric_name,
@@ -208,7 +211,9 @@ keep_training <- function(call, result) {
 model_file <- function(bst) {
   bst <- release()$restored(bst)
   known <- beside(release()$booster_pointer(bst))
-  if (is.null(known$file)) known$file <- write_object(next_name("value"), release()$model_bytes(bst))
+  if (is.null(known$file)) {
+    known$file <- write_object(next_name("value"), release()$model_bytes(bst))
+  }
   known$file
 }
 

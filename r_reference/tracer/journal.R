@@ -69,6 +69,9 @@ keep <- function(value) {
     state$values <- new.env()
     state$held <- size
   }
+  if (!is.matrix(value)) {  # a copy, since data.table may change a column or its names in place
+    value <- `attributes<-`(.subset(value, seq_along(value)), attributes(value))
+  }
   state$values[[key]] <- c(list(list(value = value, name = name)), state$values[[key]])
   name
 }
@@ -76,17 +79,16 @@ keep <- function(value) {
 # Up to `count` elements, evenly spaced from the second, which in .Random.seed is the position.
 spread <- function(values, count) {
   n <- length(values)
-  .subset(values, if (n <= count) seq_len(n) else 2 + (seq_len(count) - 1) * ((n - 2) %/% (count - 1)))
+  step <- (n - 2) %/% (count - 1)
+  .subset(values, if (n <= count) seq_len(n) else 2 + (seq_len(count) - 1) * step)
 }
 
 is_column <- function(x) is.atomic(x) && !is.null(x) && !is.complex(x) && !is.raw(x) && NCOL(x) == 1
 
 keep_column <- function(column) {
-  # `[` copies, so that data.table cannot later change by reference what is held here.
-  kept <- .subset(column, TRUE)[seq_along(column)]
   meaningful <- intersect(names(attributes(column)), c("levels", "class", "tzone", "units"))
-  attributes(kept) <- attributes(column)[meaningful]
-  keep(kept)
+  attributes(column) <- attributes(column)[meaningful]
+  keep(column)
 }
 
 # Columns that are lists, tables or wider matrices are left out.
@@ -100,7 +102,9 @@ keep_matrix <- function(x) {
   about <- list(size = dim(x), names = keep(colnames(x)))
   if (is.matrix(x)) return(c(about, dense = keep(x)))
   by_row <- inherits(x, "dgRMatrix")
-  if (!by_row) x <- methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+  if (!by_row && !inherits(x, "dgCMatrix")) {
+    x <- Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), x)
+  }
   c(about, list(by_row = by_row, starts = keep(x@p), places = keep(if (by_row) x@j else x@i),
                 entries = keep(x@x)))
 }

@@ -31,7 +31,8 @@ note_file <- function(given, how) {
     state$touched[[key]] <- list(path = path, copy = if (how == "read") keep_file(path))
     homes <- vapply(sys.frames(), function(frame) environmentName(topenv(frame)), "")
     record("file", c(state$touched[[key]], list(
-      relative = !grepl("^([/\\\\~]|.:)", given), how = how, size = about$size, changed = as.numeric(about$mtime),
+      relative = !grepl("^([/\\\\~]|.:)", given), how = how,
+      size = about$size, changed = as.numeric(about$mtime),
       by_script = reading || all(homes %in% c("base", "utils", "R_GlobalEnv"))
     )))
   }
@@ -45,7 +46,8 @@ opened <- function(path, mode) {
 }
 
 note_source <- function(path) {
-  if (!is.character(path) || any(startsWith(path, state$own_folders)) || !file.exists(path)) return()
+  if (!is.character(path) || any(startsWith(path, state$own_folders))) return()
+  if (!file.exists(path)) return()
   touch(path, "read")
   record("source", list(path = full_path(path)))
   names <- tryCatch(all.names(parse(path, keep.source = FALSE)), error = function(error) NULL)
@@ -57,7 +59,7 @@ is_installed <- function(package) {
 }
 
 note_sought <- function(packages) {
-  if (is.character(packages)) for (package in packages[nzchar(packages)]) state$sought[[package]] <- TRUE
+  for (package in Filter(nzchar, as.character(packages))) state$sought[[package]] <- TRUE
 }
 
 # Whether a package that the script asks for is not there. It may never use it, so it goes on.
@@ -90,9 +92,8 @@ preludes <- list(
     find.package = quote(.pyport$note_sought(package)),
     library = quote(if (!missing(package) && is.null(lib.loc)) {
       .name <- if (character.only) package else as.character(substitute(package))
-      if (.pyport$lacks(.name, .pyport$from_script(parent.frame(), sys.call())) && !logical.return) {
-        return(invisible(.packages()))
-      }
+      .lacking <- .pyport$lacks(.name, .pyport$from_script(parent.frame(), sys.call()))
+      if (.lacking && !logical.return) return(invisible(.packages()))
     }),
     set.seed = quote(.pyport$note_seed(seed, parent.frame())),
     system = quote(.pyport$note_command(command)),

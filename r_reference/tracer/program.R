@@ -1,5 +1,5 @@
 # A script, or an R Markdown or Quarto document, as the statements that it runs.
-# A statement has its `code` and its `first` and `last` lines, and in a document its chunk's `options`.
+# Each has its `code`, its `first` and `last` lines, and in a document its chunk's `options`.
 
 chunk_start <- "^[ \t>]*```+\\s*\\{[rR]([ ,].*)?\\}\\s*$"
 
@@ -27,9 +27,10 @@ document_statements <- function(lines, srcfile) {
   statements <- list()
   # What does not parse is an error only if it is to be evaluated.
   add <- function(code, first, options) {
-    statements <<- c(statements, tryCatch(parsed(code, first, srcfile, options), error = function(e) {
-      parsed(deparse(call("stop", conditionMessage(e)), nlines = 1L), first, srcfile, options)
-    }))
+    found <- tryCatch(parsed(code, first, srcfile, options), error = function(error) {
+      parsed(sprintf("stop(%s)", deparse(conditionMessage(error))), first, srcfile, options)
+    })
+    statements <<- c(statements, found)
   }
   fences <- c(grep("^[ \t>]*```+\\s*(\\{.*\\}\\s*)?$", lines), length(lines) + 1L)
   at <- 1L

@@ -13,7 +13,9 @@ open_script <- function() {
   driver <- which(startsWith(given, "--file="))[1]
   given[driver] <- paste0("--file=", gsub(" ", "~+~", settings$script, fixed = TRUE))
   trailing <- commandArgs(TRUE)
-  rebind("base", "commandArgs", function(trailingOnly = FALSE) if (trailingOnly) trailing else given)
+  rebind("base", "commandArgs", function(trailingOnly = FALSE) {
+    if (trailingOnly) trailing else given
+  })
   # rlang reports its errors for itself, and leaves nothing for geterrmessage().
   if (exists("globalCallingHandlers")) {
     globalCallingHandlers(error = function(error) state$fatal <- conditionMessage(error))
@@ -44,11 +46,9 @@ begin <- function(number) {
 as_knitr_would <- function(statement, code) {
   if (statement$opens_chunk) {
     knitting <- isNamespaceLoaded("knitr")
-    option <- function(name, usual) {
-      c(eval(statement$options[[name]], globalenv()), if (knitting) knitr::opts_chunk$get(name), usual)[1]
-    }
-    # knitr's own default is to go on after an error, but rmarkdown and Quarto stop.
-    state$chunk <- list(runs = !isFALSE(option("eval", TRUE)), goes_on = isTRUE(eval(statement$options$error, globalenv())))
+    option <- function(name) eval(statement$options[[name]], globalenv())
+    runs <- c(option("eval"), if (knitting) knitr::opts_chunk$get("eval"))[1]
+    state$chunk <- list(runs = !isFALSE(runs), goes_on = isTRUE(option("error")))
     setwd(c(if (knitting) knitr::opts_knit$get("root.dir"), settings$workdir)[1])
     if (state$chunk$runs && !is.null(statement$options$child)) {
       record("call", list(name = "child document", line = statement$first - 1L,
@@ -79,7 +79,7 @@ close_script <- function(...) {
     ending = c(state$ending, "error")[1], line = state$now[2], message = message,
     absent_file = state$absent_file, folder = getwd(),
     sought = I(Filter(Negate(is_installed), as.character(names(state$sought)))),
-    versions = lapply(structure(loaded, names = loaded), function(name) getNamespaceVersion(name)[[1]])
+    versions = lapply(sapply(loaded, getNamespaceVersion, simplify = FALSE), unname)
   ))
 }
 
@@ -90,13 +90,15 @@ close_statement <- function() {
   before <- state$globals
   after <- bindings(globalenv())
   is_set <- function(name) {
-    !name %in% names(before) || !identical(before[[name]], after[[name]], num.eq = FALSE) ||
-      (inherits(after[[name]], "xgb.DMatrix") && isTRUE(beside(after[[name]])$altered == state$now[1]))
+    value <- after[[name]]
+    !name %in% names(before) || !identical(before[[name]], value, num.eq = FALSE) ||
+      (inherits(value, "xgb.DMatrix") && isTRUE(beside(value)$altered == state$now[1]))
   }
   sets <- Filter(is_set, as.character(names(after)))
   seed <- random_seed()
+  named <- c(all.names(statement$code), state$sourced_names)
   record("statement", list(
-    reads = I(globals_named(c(all.names(statement$code), state$sourced_names), c(before, after[sets]), names(before))),
+    reads = I(globals_named(named, c(before, after[sets]), names(before))),
     sets = I(sets), seed = if (!identical(seed, state$last_seed)) keep(seed)
   ))
   if (settings$variables) {
@@ -140,16 +142,21 @@ note_script_frames <- function() {
     name <- calls[[i]][[1]]
     f <- if (is.name(name)) globalenv()[[as.character(name)]]
     if (is.function(f) && !is.null(attr(f, "srcref"))) {
-      state$frames[[as.character(name)]] <- list(frame = sys.frame(i), arguments = names(formals(f)))
+      running <- list(frame = sys.frame(i), arguments = names(formals(f)))
+      state$frames[[as.character(name)]] <- running
     }
   }
 }
 
+variable_kind <- function(value) {
+  if (is.data.frame(value)) return("table")
+  if (inherits(value, c("dgCMatrix", "dgRMatrix", "dgTMatrix", "dgeMatrix"))) return("matrix")
+  if (is.matrix(value) && (is.numeric(value) || is.logical(value))) return("matrix")
+  if (is_column(value)) "vector"
+}
+
 keep_variable <- function(name, value, scope) {
-  is_matrix <- if (isS4(value)) inherits(value, c("dgCMatrix", "dgRMatrix", "dgTMatrix", "dgeMatrix")) else {
-    is.matrix(value) && (is.numeric(value) || is.logical(value))
-  }
-  kind <- if (is_matrix) "matrix" else if (is.data.frame(value)) "table" else if (is_column(value)) "vector"
+  kind <- variable_kind(value)
   if (is.null(kind)) return()
   keeper <- list(matrix = keep_matrix, table = keep_table, vector = keep_column)[[kind]]
   kept <- if (sum(state$written) < MOST_KEPT) tryCatch(keeper(value), error = function(error) NULL)

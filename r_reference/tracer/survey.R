@@ -73,13 +73,14 @@ note_packages <- function(name, arguments, found) {
   } else if (name %in% c("::", ":::")) {
     add("packages", as.character(arguments[[1]]))
   } else if (name %in% c("data", "set_engine")) {
-    add("packages", strings_in(if (name == "data") arguments[tags == "package"] else arguments[!nzchar(tags)]))
+    add("packages", strings_in(arguments[tags == if (name == "data") "package" else ""]))
   } else if (name %in% loaders || any(as.character(arguments[symbols]) %in% loaders[1:3])) {
     named <- tags %in% c("", "package", "pkgs", "char", "X")
     by_value <- !name %in% c("library", "require", "p_load", "shelf") ||
       any(c("character.only", "char") %in% tags)
     add("packages", unlist(lapply(arguments[named & !symbols], strings_in)))
-    add(if (by_value) "name_lists" else "packages", Filter(nzchar, as.character(arguments[named & symbols])))
+    names <- Filter(nzchar, as.character(arguments[named & symbols]))
+    add(if (by_value) "name_lists" else "packages", names)
   }
 }
 
@@ -105,9 +106,8 @@ trainer_in <- function(name, arguments) {
     if (what %in% trainers) return(what)
   }
   strings <- strings_in(arguments)
-  through_another <- any(grepl("^(xgb(Tree|Linear|DART)|(classif|regr|surv)[.]xgboost)$", strings)) ||
-    (name %in% c("set_engine", "boost_tree") && "xgboost" %in% strings)
-  if (through_another) "training"
+  learner <- any(grepl("^(xgb(Tree|Linear|DART)|(classif|regr|surv)[.]xgboost)$", strings))
+  if (learner || (name %in% c("set_engine", "boost_tree") && "xgboost" %in% strings)) "training"
 }
 
 old_api_in <- function(name, arguments) {
@@ -122,7 +122,7 @@ old_api_in <- function(name, arguments) {
   )
   used <- intersect(names(arguments), gone)
   if (length(used) > 0) return(sprintf("%s(%s = )", name, used[1]))
-  if (grepl("^cb[.](early|print|evaluation|reset|save|cv|gblinear)", name)) return(paste0(name, "()"))
+  if (grepl("^cb[.](early|print|evaluation|reset|save|cv|gblinear)", name)) return(name)
   # caret's own calls are in the old form.
   method <- grep("^xgb(Tree|Linear|DART)$", strings_in(arguments), value = TRUE)
   if (length(method) > 0) sprintf("caret's %s", method[1])

@@ -1,7 +1,7 @@
 # What is kept of the calls that read and encode tables. A `keep_` function gives the call's `kind`,
-# its arguments and R's `result`. An error says why the call cannot be replayed, and NULL passes over
-# it. `call$given` has the arguments as the script wrote them, and `call$frame` the function's own
-# variables as it left them, with R's defaults and renamed arguments resolved.
+# its arguments and R's `result`. An error says why the call cannot be replayed, and NULL passes
+# over it. `call$given` has the arguments as the script wrote them, and `call$frame` the function's
+# own variables as it left them, with R's defaults and renamed arguments resolved.
 
 refuse <- function(...) stop(..., " is not ported", call. = FALSE)
 
@@ -24,32 +24,34 @@ reading <- function(call, result, options) {
   outermost <- if (is.null(call$outer)) call else call$outer
   file <- outermost$file
   if (is.null(file) && !call$by_script) return(NULL)  # a package is reading its own data
+  path <- call$given$file
+  # The script may read one of a package's files, which are not watched.
+  if (is.null(file) && is_file(path)) file <- list(path = path, copy = keep_file(path))
   c(list(kind = "read", file = file$copy, file_name = if (!is.null(file)) basename(file$path)),
     if (is.data.frame(result)) list(result = keep_table(data.frame(result))),
     unless_refused(list(options = options)))
 }
 
-require_file <- function(path) {
-  if (!is.character(path) || length(path) != 1 || !utils::file_test("-f", path)) {
-    refuse("reading from anything but a file")
-  }
-}
+is_file <- function(path) is.character(path) && length(path) == 1 && utils::file_test("-f", path)
+
+require_file <- function(path) if (!is_file(path)) refuse("reading from anything but a file")
 
 row_limit <- function(rows) if (isTRUE(rows >= 0 && is.finite(rows))) as.integer(rows)
 
 keep_base_reading <- function(call, result) {
+  names(result) <- make.names(names(result), unique = TRUE)  # pyport always repairs them
   reading(call, result, {
     given <- call$given
     frame <- call$frame
     require_file(given$file)
-    usual <- list(check.names = given$check.names, encoding = given$encoding, fill = given$fill,
-                  strip.white = FALSE, blank.lines.skip = TRUE, row.names = NULL)
+    usual <- list(strip.white = FALSE, blank.lines.skip = TRUE, row.names = NULL)
     given <- given[!vapply(names(given), function(name) {
       name %in% names(usual) && identical(given[[name]], usual[[name]])
     }, NA)]
     refuse_arguments(setdiff(names(given), c(
       "file", "header", "sep", "quote", "dec", "comment.char", "na.strings", "skip", "col.names",
-      "colClasses", "nrows", "stringsAsFactors", "fileEncoding", if (length(given$as.is) == 1) "as.is",
+      "colClasses", "nrows", "stringsAsFactors", "fileEncoding", "encoding", "check.names", "fill",
+      if (length(given$as.is) == 1) "as.is",
       if (is.numeric(given$row.names) && length(given$row.names) == 1) "row.names"
     )))
     if (!nzchar(frame$sep)) refuse("splitting at white space")
@@ -129,7 +131,7 @@ model_matrix_arguments <- function(call) {
   used <- unlist(lapply(attr(terms, "term.labels"), function(label) all.vars(str2lang(label))))
   factors <- Filter(function(x) is.factor(x) || is.character(x), as.list(table)[unique(used)])
   encoder <- sub("[.]default$", "", call$name)
-  if (length(given$contrasts.arg) > 0) {
+  if (is.list(given$contrasts.arg) && length(given$contrasts.arg) > 0) {  # R ignores any other
     indicators <- vapply(given$contrasts.arg[names(factors)], is_identity, NA)
     if (encoder == "model.matrix" || !all(indicators)) refuse("this contrasts.arg")
     encoder <- "one-hot"

@@ -61,6 +61,9 @@ ADVANCED = """\
 library(xgboost); old <- packageVersion("xgboost") < "2"; writeLines(c("1;?;a", "2;3;</b"), "odd.txt")
 read.table("odd.txt", sep = ";", na.strings = "?", col.names = c("id", "x y", "z"))  # read.table
 read.delim("odd.txt", FALSE, ";", colClasses = c("numeric", NA, "factor"))  # read.delim
+writeLines(c("a b,", "1,2"), "n.csv"); read.csv("n.csv", check.names = FALSE)  # read.csv
+writeBin(as.raw(c(97, 10, 90, 252, 114, 10)), "l.csv"); read.csv("l.csv"); read.csv("l.csv", fileEncoding = "latin1")  # read.csv? read.csv
+read.csv(readr::readr_example("mtcars.csv")); read.csv(text = "a\\n1")  # read.csv read.csv?
 readr::read_delim("odd.txt", ";", col_names = FALSE, na = "?", col_types = "icc")  # read_delim
 readr::read_csv("policies.csv", col_types = readr::cols(claims = "i", cover = "f"))  # read_csv
 readr::read_csv("policies.csv", col_select = c(cost, band))  # read_csv?

@@ -227,6 +227,14 @@ def test_packages_are_installed_and_a_script_for_1_x_is_recognised(tmp_path):
     assert reasons(recording, strict=True) == []
 
 
+def test_a_package_that_another_asks_for_is_installed_and_remembered(tmp_path):
+    code = 'cat("run\\n", file = "runs", append = TRUE); loadNamespace(paste0("ca", "Tools"))'
+    script = write(tmp_path / "s.R", code)
+    for runs in (2, 3):
+        assert "caTools" in record_script(script, r_xgboost="1.7").about["dependencies"]
+        assert len((tmp_path / "runs").read_text().split()) == runs
+
+
 def test_your_own_r_decides_the_release(tmp_path, monkeypatch):
     monkeypatch.delenv("R_HOME", raising=False)
     code = "xgb.train(list(subsample = 0.5), dm, 2); if (FALSE) xgb.cv(list(), dm, 2, 2)"

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pyport import rds
+from pyport.errors import InputError, NotPortedError
 from pyport.rbase.kinds import NA_INTEGER
 
 Event = dict[str, Any]
@@ -42,7 +43,12 @@ class Journal:
                 text = rds.to_pandas(found["text"]).array
                 self._columns[name] = text.take(found["codes"].values - 1)
             else:
-                self._columns[name] = rds.to_pandas(found).array
+                try:
+                    self._columns[name] = rds.to_pandas(found).array
+                except InputError as error:  # such as a date that is infinite
+                    raise NotPortedError(
+                        f"pandas cannot hold one of R's columns: {error}"
+                    ) from None
         return self._columns[name]
 
     def numbers(self, name: str) -> NDArray[Any]:

@@ -75,6 +75,17 @@ def test_the_bound_never_hides_the_best_split(problem, most_bins, changes):
     assert_same_bits(leaves, walked)
 
 
+@given(seeds, st.sampled_from([0, 10_000]), st.sampled_from([(300, 0), (0, 1e16)]))
+def test_the_bound_allows_for_rounding_where_that_picks_the_split(seed, most_bins, sizes):
+    """A common offset rounds the scores, and huge gradients that cancel round the sums."""
+    rng, (offset, huge) = np.random.default_rng(seed), sizes
+    pairs = rng.integers(6, size=(30, 40)).repeat(2, axis=0)
+    gradient = rng.normal(size=60) + offset + huge * np.tile([1, -1], 30) * (np.arange(60) < 8)
+    gradients = np.column_stack([gradient, np.ones(60)]).astype(np.float32)
+    problem = sparse.csr_array(pairs + 1.0), gradients, Growth(reg_lambda=0)
+    assert_same_growth(grow(*problem, most_bins=most_bins), grow(*problem, confirms_all=True))
+
+
 @many
 @given(problems())
 def test_every_node_is_the_librarys(problem):

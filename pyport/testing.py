@@ -203,5 +203,5 @@ def _about(value: Any) -> dict[str, Any]:
     if isinstance(value, Run):
         return {"settings": value.settings.to_dict()}
     if isinstance(value, Model):
-        return {"settings": {"r_xgboost": value.r_xgboost}}
+        return {"settings": {"r_xgboost": value.r_xgboost, "r_platform": value.r_platform}}
     return to_parts.about_booster(value) if isinstance(value, xgb.Booster) else {}

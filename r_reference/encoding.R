@@ -85,7 +85,7 @@ model_formula <- function(text, target, columns) {
       pending <- c(as.list(node)[-1L], pending)
     } else if (!(is.name(node) && as.character(node) %in% c(".", columns)) &&
                !identical(node, 0) && !identical(node, 1)) {
-      stop("not supported in a formula: ", deparse1(node))
+      stop("not supported in a formula: ", paste(deparse(node), collapse = " "))
     }
   }
   eval(formula, baseenv())

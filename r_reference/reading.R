@@ -19,12 +19,12 @@ read_input <- function(path, arguments) {
 read_with_readr <- function(path, arguments, as_text) {
   marks <- c(arguments$decimal, setdiff(c(".", ","), arguments$decimal))
   read <- function(...) {
-    readr::read_delim(
+    suppressMessages(readr::read_delim(
       path,
       delim = arguments$delimiter, trim_ws = TRUE, na = c("", "NA", unlist(arguments$na)),
       locale = readr::locale(decimal_mark = marks[1], grouping_mark = marks[2]),
-      guess_max = arguments$guess_max, show_col_types = FALSE, progress = FALSE, ...
-    )
+      guess_max = arguments$guess_max, progress = FALSE, ...
+    ))
   }
   types <- NULL
   if (length(as_text) > 0) {
@@ -44,7 +44,7 @@ read_with_base <- function(path, arguments, as_text) {
     utils::read.csv(
       path,
       sep = arguments$delimiter, dec = arguments$decimal, encoding = "UTF-8",
-      na.strings = c("NA", unlist(arguments$na)), ...
+      na.strings = c("NA", unlist(arguments$na)), stringsAsFactors = FALSE, ...
     )
   }
   if (length(as_text) == 0) {

@@ -9,6 +9,8 @@ releases <- list(
     evals = "watchlist",
     # The call with which a script trains on a parameter list.
     train = function(...) xgboost::xgboost(...),
+    # Whether xgb.cv stratifies by its `label` in place of the data's, even beside an xgb.DMatrix.
+    label_beside_dmatrix = TRUE,
     gain = "Quality",
     cv_predictions = function(cv) cv[["pred"]],
     # Whether the booster itself holds the features' names.
@@ -19,20 +21,20 @@ releases <- list(
     first_element_only = TRUE,
     # Whether it takes the calls that scripts for 1.x make, with their meaning.
     old_interface = TRUE,
-    read_dmatrix = function(dmatrix) saved_dmatrix(dmatrix),
+    read_dmatrix = function(dmatrix) saved_dmatrix(dmatrix, named_fields = FALSE),
     # A booster that was read from RDS has no pointer until it is restored.
     restored = function(bst) xgboost::xgb.Booster.complete(bst, saveraw = FALSE),
     booster_pointer = function(bst) bst$handle,
-    model_bytes = function(bst) xgboost::xgb.save.raw(bst, raw_format = "ubj"),
-    saved_learner = function(bst) {
-      jsonlite::parse_json(rawToChar(xgboost::xgb.save.raw(bst, raw_format = "json")))$learner
-    },
+    model_bytes = function(bst) xgboost::xgb.save.raw(bst),
+    saved_learner = function(bst) binary_learner(xgboost::xgb.save.raw(bst)),
     # The arguments that hold functions written in R, and their values with each row's together.
     objective = "obj",
     metric = "feval",
     gradients_by_row = function(values, rows) as.numeric(values),
     callback = function(f) list(name = c(attr(f, "name"), "")[1], values = environment(f)),
     predict_takes_offset = FALSE,
+    # The rounds that predict used, given its own variables. This one counts trees instead.
+    predicted_range = function(frame) c(0, 0),
     # What predict returned, given its own variables, with each row's values together.
     predictions_by_row = function(result, frame) {
       if (is.list(result)) {  # an array for each class
@@ -43,14 +45,24 @@ releases <- list(
       as.numeric(if (frame$predinteraction) aperm(result, c(2, 1, 3, 4)) else result)
     }
   ),
-  "2.0" = list(
+  "1.0" = list(
+    label_beside_dmatrix = FALSE,
+    read_dmatrix = function(dmatrix) saved_dmatrix(dmatrix, named_fields = TRUE)
+  ),
+  "1.5" = list(predicted_range = function(frame) frame$iterationrange),
+  "1.6" = list(
+    model_bytes = function(bst) xgboost::xgb.save.raw(bst, raw_format = "ubj"),
+    saved_learner = function(bst) {
+      jsonlite::parse_json(rawToChar(xgboost::xgb.save.raw(bst, raw_format = "json")))$learner
+    }
+  ),
+  "2.1" = list(
     results = function(bst) attributes(bst),
     evals = "evals",
     train = function(...) xgboost::xgb.train(...),
     gain = "Gain",
     cv_predictions = function(cv) cv$cv_predict$pred,
     names_in_booster = TRUE,
-    needs_positive_leaf = FALSE,
     first_element_only = FALSE,
     old_interface = FALSE,
     read_dmatrix = function(dmatrix) {
@@ -59,19 +71,45 @@ releases <- list(
     },
     restored = identity,
     booster_pointer = function(bst) bst$ptr,
-    objective = "objective",
-    metric = "custom_metric",
     gradients_by_row = function(values, rows) as.numeric(t(matrix(values, rows))),
     callback = function(callback) list(name = callback$cb_name, values = callback$env),
-    predict_takes_offset = TRUE,
+    predict_takes_offset = TRUE
+  ),
+  "3.0" = list(
+    needs_positive_leaf = FALSE,
+    objective = "objective",
+    metric = "custom_metric",
     predictions_by_row = function(result, frame) {
       as.numeric(if (frame$avoid_transpose) result else aperm(as.array(result)))
     }
   )
 )
 
+# What parts.R needs of a model in the binary format, under the names that JSON gives it.
+binary_learner <- function(bytes) {
+  file <- rawConnection(if (identical(bytes[1:4], charToRaw("binf"))) bytes[-(1:4)] else bytes)
+  on.exit(close(file))
+  integers <- function(n) readBin(file, "integer", n)
+  floats <- function(n = integers(2)[1]) readBin(file, "double", n, size = 4)
+  text <- function() rawToChar(readBin(file, "raw", integers(2)[1]))
+  score <- sprintf("%.9g", floats(34)[1])
+  objective <- text()
+  booster <- list(name = text())
+  if (booster$name == "gblinear") {
+    integers(34)
+    booster$model <- list(weights = floats())
+  } else if (booster$name == "dart") {
+    trees <- integers(40)[1]
+    for (tree in seq_len(trees)) integers(9 * integers(37)[2])  # a header, then the nodes
+    integers(trees)
+    booster$weight_drop <- floats()
+  }
+  list(learner_model_param = list(base_score = score), objective = list(name = objective),
+       gradient_booster = booster)
+}
+
 # The entries of an xgb.DMatrix, out of the file that it saves: some fields, then rows of pairs.
-saved_dmatrix <- function(dmatrix) {
+saved_dmatrix <- function(dmatrix, named_fields) {
   path <- tempfile()
   xgboost::xgb.DMatrix.save(dmatrix, path)
   file <- file(path, "rb")
@@ -81,12 +119,17 @@ saved_dmatrix <- function(dmatrix) {
   })
   counts <- function(n = 1) readBin(file, "integer", 2 * n)[2 * seq_len(n) - 1]  # of 64 bits
   skip <- function(bytes) readBin(file, "raw", bytes)
-  skip(24)  # a mark and the version
-  for (field in seq_len(counts())) {
-    skip(counts())  # its name
-    type <- as.integer(skip(1))
-    length <- if (as.logical(skip(1))) 1 else counts(3)[3]
-    if (type == 5) for (text in seq_len(length)) skip(counts()) else skip(length * c(4, 8, 4, 8)[type])
+  if (named_fields) {
+    skip(24)  # a mark and the version
+    for (field in seq_len(counts())) {
+      skip(counts())  # its name
+      type <- as.integer(skip(1))
+      length <- if (as.logical(skip(1))) 1 else counts(3)[3]
+      if (type == 5) for (text in seq_len(length)) skip(counts()) else skip(length * c(4, 8, 4, 8)[type])
+    }
+  } else {
+    skip(32)  # a mark, the version and three sizes
+    for (width in c(4, 4, 8, 4, 4, 4)) skip(width * counts())
   }
   starts <- counts(counts())
   n <- counts()

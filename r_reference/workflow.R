@@ -29,18 +29,16 @@ run_workflow <- function(path, reading, settings) {
 
   param <- parameter_list(settings$params, colnames(x))
   folds <- chosen_folds(column(c(settings$folds, settings$group, settings$backtest)), settings)
-  stratified <- settings$stratified
-  cv <- xgb.cv(params = param,
-               dtrain,
-               nrounds = settings$nrounds,
-               verbose = TRUE,
-               nfold = settings$nfold,
-               metrics = settings$metrics,
-               stratified = if (is.null(stratified)) formals(xgb.cv)$stratified else stratified,
-               folds = folds$test,
-               train_folds = folds$train,
-               early_stopping_rounds = settings$early_stopping_rounds,
-               maximize = settings$maximize)
+  # An argument that is NULL is left out, since not every release has it.
+  optional <- Filter(Negate(is.null), list(
+    stratified = settings$stratified, folds = folds$test, train_folds = folds$train,
+    early_stopping_rounds = settings$early_stopping_rounds, maximize = settings$maximize
+  ))
+  validate <- function(...) {
+    xgb.cv(params = param, dtrain, nrounds = settings$nrounds, verbose = TRUE,
+           nfold = settings$nfold, metrics = settings$metrics, ...)
+  }
+  cv <- do.call(validate, optional)
   best <- best_round(cv, settings$maximize)
 
   nrounds <- if (settings$refit_best) best else settings$nrounds
@@ -49,7 +47,7 @@ run_workflow <- function(path, reading, settings) {
 
   importance <- xgb.importance(feature_names = colnames(x), model = bst)
   # R cannot cluster the importance of a model without a split, which has no rows.
-  bars <- if (nrow(importance) > 0) {
+  bars <- if (nrow(importance) > 0 && can_cluster()) {
     xgb.ggplot.importance(data.table::copy(importance), top_n = 20, n_clusters = c(1, 2))$data
   }
   leading <- leading_column(importance, x, model_terms(train, settings))
@@ -58,6 +56,8 @@ run_workflow <- function(path, reading, settings) {
   mget(c("table", "rows", "x", "classes", "dtrain", "cv", "best", "bst", "random_seed",
          "importance", "bars", "leading", "curve"))
 }
+
+can_cluster <- function() nzchar(system.file(package = "Ckmeans.1d.dp"))
 
 # The model matrix. R refuses a factor with one level. Here it goes in as that level's indicator,
 # which gets the level's name, and is removed wherever R would have taken contrasts.
@@ -161,7 +161,7 @@ partial_dependence <- function(bst, train, feature, offset, param, settings) {
   list(grid = grid, means = means)
 }
 
-# Predictions with a row per row. Before version 2, those for several classes come as one vector.
+# Predictions with a row per row. Before release 3.0, those for several classes come as one vector.
 predict_rows <- function(bst, newdata) {
   predictions <- predict(bst, newdata = newdata)
   if (is.matrix(predictions)) predictions else matrix(predictions, nrow(newdata), byrow = TRUE)
@@ -182,7 +182,8 @@ workflow_stages <- function(run) {
     "model" = model_parts(run$bst, trees),
     "random state" = random_parts(run$random_seed),
     "predictions" = list(predictions = outputs_part(predict_rows(run$bst, run$dtrain))),
-    "importance" = list(importance = columns_part(run$importance), clusters = bars_part(run$bars)),
+    "importance" = c(list(importance = columns_part(run$importance)),
+                     if (can_cluster()) list(clusters = bars_part(run$bars))),
     "leaf depths" = if (!is.null(trees)) list(depths = depths_part(trees)),
     "partial dependence" = if (!is.null(run$curve)) {
       grid <- list(feature = rep(run$leading, nrow(run$curve$means)), value = run$curve$grid)

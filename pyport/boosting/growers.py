@@ -66,6 +66,7 @@ def read_growth(task: Task) -> Growth:
         max_leaves=parameters.integer("max_leaves", 0),
         max_bin=parameters.integer("max_bin", 256, least=2),
         lossguide=parameters.choice("grow_policy", ("depthwise", "lossguide")) == "lossguide",
+        plain_midpoint=task.r.release.plain_midpoint,
         scoring=task.r.release.scoring,
         shuffle=task.r.shuffle,
         monotone=_directions(text.get("monotone_constraints", "()"), n_columns),

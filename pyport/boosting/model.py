@@ -24,12 +24,12 @@ from pyport.boosting.matrices import (
 from pyport.core.links import LINKS
 from pyport.design import Encoding, ModelMatrix, Unseen
 from pyport.design.inputs import Rows, is_record
-from pyport.errors import InputError, warn
+from pyport.errors import InputError, NotPortedError, warn
 from pyport.rbase.columns import find_column
 from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.rbase.releases import Release, find_release
 from pyport.rbase.tables import as_table
-from pyport.trees import Ensemble, leaf_indices, margins
+from pyport.trees import Ensemble, Trees, leaf_indices, margins
 from pyport.trees.nodes import Singles
 from pyport.trees.prediction import Summation
 from pyport.wording import counted, quantile_name
@@ -53,6 +53,17 @@ class Training:
 
 
 @taking_notes
+@dataclass(frozen=True)
+class Cache:
+    """The margins that training left for its datasets, from which R goes on predicting them.
+
+    It is kept only where they are rounded otherwise than a fresh prediction is.
+    """
+
+    trees: Trees
+    margins: dict[Dataset, Singles]
+
+
 @dataclass(frozen=True, eq=False, init=False)
 class Model(Estimator):
     """An xgboost booster with what R keeps around it.
@@ -80,7 +91,10 @@ class Model(Estimator):
     """Whether R makes a DMatrix of every table, as caret and parsnip do. Dart's sums show it."""
     targets: tuple[str, ...] | None
     """The names of several targets, if R kept them."""
+    r_platform: str | None
+    """The platform that its training followed, if that is known. Prediction does not use it."""
     _training: Training | None = field(repr=False)
+    _cache: Cache | None = field(repr=False)
 
     # Written out, because `replace` reads every field, and reading `booster` loads the library.
     def __init__(
@@ -99,8 +113,10 @@ class Model(Estimator):
         levels: tuple[str, ...] | None = None,
         through_dmatrix: bool = False,
         targets: tuple[str, ...] | None = None,
+        r_platform: str | None = None,
         _held: HeldBooster | None = None,
         _training: Training | None = None,
+        _cache: Cache | None = None,
     ) -> None:
         _held = _held if booster is None else HeldBooster(booster)
         if _held is None or feature_names is None or r_xgboost is None:
@@ -111,8 +127,13 @@ class Model(Estimator):
     @classmethod
     def from_training(cls, learner: "Learner", best_iteration: int | None) -> Self:
         data, booster = learner.task.train, learner.booster()
+        cache = None
         if not isinstance(booster, Ensemble):
             booster.set_param("nthread", "0")  # prediction does not depend on the thread count
+        elif booster.kind == "gbtree" and "gbtree" in learner.task.r.release.sums_leaves_apart:
+            cache = Cache(
+                booster.trees, {each: learner.margins(each) for each in learner.task.datasets}
+            )
         return cls(
             None,
             data.feature_names,
@@ -123,6 +144,8 @@ class Model(Estimator):
             uses_offset=data.base_margin is not None,
             zeros_stored=zeros_stored(data.matrix),
             _held=HeldBooster(booster, learner.task.library_settings),
+            r_platform=learner.task.r.platform,
+            _cache=cache,
         )
 
     @property
@@ -195,6 +218,11 @@ class Model(Estimator):
                 raise InputError("a linear booster has no leaves")
             return leaf_indices(ensemble.trees, matrix, n_trees=n_trees).astype(np.float64)
         if predcontrib or predinteraction:
+            if "predcontrib" in self.release.refuses:
+                raise NotPortedError(
+                    f"predcontrib and predinteraction are not ported for R xgboost "
+                    f"{self.release.name}, which rounds them otherwise; use shap_values"
+                )
             values = contributions(
                 self.booster,
                 matrix,
@@ -205,6 +233,8 @@ class Model(Estimator):
             )
             if predinteraction and self.release.swaps_interactions:
                 values = values.swapaxes(2, 3)
+        elif base_margin is None and (cached := self._cached(data, stop)) is not None:
+            values = cached if output_margin else response_of(self, cached)
         else:
             in_place = offsets is None and self._predicts_in_place(data, matrix)
             values = margins(
@@ -219,6 +249,17 @@ class Model(Estimator):
         if self.levels and not (output_margin or predcontrib or predinteraction):
             return by_class(result)[:, [self.class_names.index(name) for name in self.levels]]
         return result
+
+    def _cached(self, data: NewData, stop: int) -> Singles | None:
+        cache, ensemble = self._cache, self.ensemble
+        if (
+            cache is None
+            or cache.trees is not ensemble.learned
+            or stop not in (0, ensemble.n_rounds)
+        ):
+            return None
+        found = cache.margins.get(data) if isinstance(data, Dataset) else None
+        return None if found is None else found.reshape(len(found), -1)
 
     def _predicts_in_place(self, data: NewData, matrix: sparse.csr_array) -> bool:
         """Whether R would, for the one booster whose rounding depends on that."""

@@ -35,6 +35,7 @@ def model_bytes(model: Model) -> bytes:
     description = {
         "format_version": FORMAT_VERSION if whole else 1,
         "r_xgboost": model.r_xgboost,
+        "r_platform": model.r_platform,
         "feature_names": model.feature_names,
         "encoding": model.encoding and model.encoding.to_json(),
         "classes": model.classes,
@@ -107,6 +108,7 @@ def model_from_bytes(contents: bytes, name: str) -> Model:
             description["uses_offset"],
             description["offset_column"],
             description["zeros_stored"],
+            r_platform=description.get("r_platform"),
             levels=levels and tuple(levels),
             through_dmatrix=description.get("through_dmatrix") is True,
             targets=targets and tuple(targets),

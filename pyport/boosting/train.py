@@ -54,13 +54,16 @@ class TrainCall:
                 continuing.task_after(earlier, task),
                 continuing.stopping_after(earlier, stopping),
             )
-        self._earlier = earlier
+        self._earlier, self._seen = earlier, seen
         self.rounds = Rounds("Training", [task], nrounds, stopping, rng)
 
     def result(self) -> Model:
         rounds = self.rounds
         task = rounds.learners[0].task
         model = Model.from_training(rounds.learners[0], rounds.best_iteration)
+        if cache := model._cache:  # under the caller's own datasets
+            margins = {given: cache.margins[rows] for given, rows in self._seen.items()}
+            model = dataclasses.replace(model, _cache=dataclasses.replace(cache, margins=margins))
         if not model.is_linear and not model.ensemble.trees.is_split.any():
             warn(
                 "no tree has a split, so the features do not affect the predictions; lower gamma "

@@ -38,11 +38,12 @@ def _summary(run: Run) -> dict[str, str]:
     settings, cv, matrix = run.settings, run.cv, run.prepared.data.matrix
     rounds = cv.best_iteration if settings.refit_best else settings.nrounds
     hint = "" if rounds == cv.best_iteration else " (--refit-best stops at the best)"
+    platform = "" if settings.r_platform == "linux" else f" on {settings.r_platform}"
     lines = {
         "Data": f"{run.prepared.source_name}, predicting {settings.target}",
         "Matrix": f"{matrix.shape[0]:,} x {matrix.shape[1]:,}, {matrix.nnz:,} stored entries",
         "Best round": f"{cv.best_iteration}, with {cv.metric} {cv.best_score:.7g}",
-        "Model": f"{rounds:,} rounds{hint}, as R xgboost {settings.r_xgboost} "
+        "Model": f"{rounds:,} rounds{hint}, as R xgboost {settings.r_xgboost}{platform} "
         f"after set.seed({settings.seed})",
     }
     lines |= class_summary(run.model)

@@ -6,13 +6,13 @@ import functools
 import json
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from pyport.cli.encode_options import encode_options
 from pyport.cli.read_options import read_options
-from pyport.rbase.releases import DEFAULT_RELEASE, find_release
+from pyport.rbase.releases import DEFAULT_RELEASE, Platform, find_release
 
 
 def _check_release(_: click.Context, __: click.Parameter, name: str) -> str:
@@ -89,6 +89,13 @@ _OPTIONS = (
         help="Rounding for a script that ran before R 3.6.",
     ),
     r_xgboost_option,
+    click.option(
+        "--r-platform",
+        type=click.Choice(get_args(Platform), case_sensitive=False),
+        default="linux",
+        show_default=True,
+        help="Where R ran, or the GCC that built its xgboost. It decides the sampled columns.",
+    ),
     click.option(
         "--param",
         "params",

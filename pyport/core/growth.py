@@ -51,6 +51,7 @@ class Growth:
     max_leaves: int = 0
     max_bin: int = 256
     lossguide: bool = False
+    plain_midpoint: bool = False
     scoring: Scoring = "single"
     shuffle: Shuffle = "gcc11"
     monotone: Sequence[int] | None = None
@@ -63,7 +64,7 @@ _SINGLES = (
     *("eta", "gamma", "reg_lambda", "reg_alpha", "min_child_weight", "max_delta_step"),
     *("subsample", "colsample_bytree", "colsample_bylevel", "colsample_bynode"),
 )
-_INTEGERS = ("max_depth", "max_leaves", "max_bin", "lossguide")
+_INTEGERS = ("max_depth", "max_leaves", "max_bin", "lossguide", "plain_midpoint")
 _ARRAYS = ("monotone", "feature_weights", "group_starts", "group_columns")
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:  # the command line's help reads this table, and must load no 
 
 DEFAULT_RELEASE = "3.2"
 
+Platform = Literal["linux", "windows", "macos", "gcc4", "gcc7", "gcc11"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Release:
@@ -34,6 +36,8 @@ class Release:
     """The default."""
     scoring: Scoring
     """How a node's score is rounded."""
+    plain_midpoint: bool
+    """Whether the exact method keeps a midpoint that rounds to one of its two values."""
     linux_shuffle: Shuffle
     """The C++ library of its builds for Linux."""
     windows_shuffle: Shuffle
@@ -62,6 +66,8 @@ class Release:
     """Whether `xgb.DMatrix` applies `missing` to a sparse matrix too."""
     predicts_dense_in_place: bool
     """Whether `predict` scores a dense matrix without making a DMatrix of it."""
+    saves_start: bool
+    """Whether a saved model has its starting margin in place of the base score."""
     sums_leaves_apart: tuple[str, ...]
     """The boosters for which `predict` sums a row's leaves before it adds the start to them."""
 
@@ -93,11 +99,12 @@ _FIRST = Release(
     since=(),
     refuses=(
         *("booster dart", "interaction_constraints", "train_folds", "feature_weights"),
-        *("a custom objective for classes", "huber_slope"),
+        *("predcontrib", "a custom objective for classes", "huber_slope"),
     ),
     library_matches=False,
     tree_method="exact",
     scoring="from_weight",
+    plain_midpoint=True,
     linux_shuffle="gcc7",
     windows_shuffle="gcc4",
     samples_from_r=True,
@@ -137,6 +144,7 @@ _FIRST = Release(
     integer_na=-(2.0**31),
     missing_in_sparse=False,
     predicts_dense_in_place=False,
+    saves_start=True,
     sums_leaves_apart=("gbtree", "dart"),
     stratifies_always=True,
     stratifies_dmatrix=False,
@@ -155,10 +163,12 @@ _FIRST = Release(
 _CHANGES: dict[str, dict[str, Any]] = {
     "1.0": {
         "gains": (
-            *("booster dart", "interaction_constraints", "train_folds"),
+            *("booster dart", "interaction_constraints", "train_folds", "predcontrib"),
             *("reg:squaredlogerror", "rmsle", "rank:pairwise", "rank:ndcg", "rank:map"),
         ),
+        "plain_midpoint": False,
         "windows_shuffle": "gcc7",
+        "saves_start": False,
         "stratifies_dmatrix": True,
     },
     "1.1": {"gains": ("a custom objective for classes", "ndcg", "map", "pre", "ams")},
@@ -247,6 +257,12 @@ def version_of(name: str) -> tuple[int, ...]:
     """The numbers in a name such as "1.7.11", or none if it is no version."""
     is_version = re.fullmatch(r"[0-9]{1,4}(\.[0-9]{1,4}){1,3}", name)
     return tuple(map(int, name.split("."))) if is_version else ()
+
+
+def name_of_package(version: str) -> str:
+    """The release behind R's `packageVersion`, such as "1.7.8" for "1.7.8.1"."""
+    # The source of 0.90, from which conda-forge builds, still has the number before it.
+    return "0.90" if version == "0.82.0.1" else ".".join(version.split(".")[:3])
 
 
 def _following(row: Release, name: str, gains: tuple[str, ...] = (), **changes: Any) -> Release:

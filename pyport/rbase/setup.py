@@ -1,16 +1,13 @@
 """Which R a port follows."""
 
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Literal
 
 from pyport.core.growth import Shuffle
 from pyport.errors import ParityWarning, check_choice, warn
 from pyport.rbase.collation import Collation
 from pyport.rbase.generators import RngKind
 from pyport.rbase.random import RandomStream, SampleKind
-from pyport.rbase.releases import DEFAULT_RELEASE, Release, find_release
-
-Platform = Literal["linux", "windows", "macos", "gcc4", "gcc7", "gcc11"]
+from pyport.rbase.releases import DEFAULT_RELEASE, Platform, Release, find_release
 
 
 @dataclass(frozen=True)

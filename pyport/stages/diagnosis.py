@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from pyport.rbase.names import make_names
-from pyport.rbase.releases import DEFAULT_RELEASE, Release, find_release
+from pyport.rbase.releases import (
+    DEFAULT_RELEASE,
+    Release,
+    find_release,
+    name_of_package,
+    release_of,
+    version_of,
+)
 from pyport.stages.differences import ABSENT, Difference
 from pyport.stages.stage import Stage, is_text
 from pyport.wording import option
@@ -61,9 +68,9 @@ def likely_cause(evidence: Evidence) -> str | None:
 
 
 def _version(e: Evidence) -> str | None:
-    in_r = ".".join(e.about_r.get("r", {}).get("xgboost", "").split(".")[:2])
+    in_r = name_of_package(e.about_r.get("r", {}).get("xgboost", ""))
     ported = e.settings("r_xgboost")[1]
-    if in_r and ported and in_r != ported:
+    if in_r and ported and release_of(version_of(in_r)) is not find_release(ported):
         return (
             f"version: R ran xgboost {in_r} and Python follows {ported}, whose defaults, folds "
             f"and sampling differ; choose R's version with {option('r_xgboost')}"
@@ -75,6 +82,16 @@ def _version(e: Evidence) -> str | None:
         return (
             f"version: R ran xgboost {in_r} with tree_method {wanted} and base_score 0.5, but this "
             f"booster has a later version's defaults; train with pyport, as RSetup({in_r!r})"
+        )
+    return None
+
+
+def _platform(e: Evidence) -> str | None:
+    in_r, ported = e.settings("r_platform")
+    if in_r and ported and in_r != ported:
+        return (
+            f"platform: R ran on {in_r} and Python follows {ported}, which may sample other "
+            f"columns; choose R's with {option('r_platform')}"
         )
     return None
 
@@ -291,6 +308,7 @@ def _rounding(e: Evidence) -> str | None:
 _RULES: tuple[tuple[Callable[[Evidence], str | None], tuple[str, ...]], ...] = (
     (_version, ("folds", *_SAMPLED)),
     (_seed, ("folds", *_SAMPLED)),
+    (_platform, ("log", "nodes")),
     (_build, ("log", "nodes")),
     (_names, ("columns", "features", "classes")),
     (_cells, ("columns", "cells")),

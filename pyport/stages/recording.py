@@ -68,11 +68,13 @@ class Recording:
         return self.inputs[number - 1].parts["random state"][".Random.seed"].to_numpy(np.int32)
 
     def comparable(self, stages: Sequence[Stage]) -> list[Stage]:
-        """Python's stages, without the parts that a recording in format 1 does not hold."""
-        if any(_LATER_PARTS & stage.parts.keys() for stage in self.stages):
-            return list(stages)
+        """Python's stages, without the parts that format 1 or the recording's R could not hold."""
+        held = {part for stage in self.stages for part in stage.parts}
+        absent = set() if _LATER_PARTS & held else set(_LATER_PARTS)
+        if "Ckmeans.1d.dp" not in self.about.get("r", ()):
+            absent |= {"clusters"} - held
         return [
-            replace(stage, parts={k: v for k, v in stage.parts.items() if k not in _LATER_PARTS})
+            replace(stage, parts={k: v for k, v in stage.parts.items() if k not in absent})
             for stage in stages
         ]
 

@@ -174,7 +174,8 @@ def model_parts(model: Model) -> Parts:
         names = {"Tree": "tree", "Node": "node", "Quality": "Gain"}
         parts = {"nodes": columns_part({names.get(name, name): each for name, each in nodes})}
     # Before release 3.1, one base score serves all the outputs.
-    scores = ensemble.base_score[: 1 if len(set(ensemble.base_score)) == 1 else None]
+    scores = ensemble.start if model.release.saves_start else ensemble.base_score
+    scores = scores[: 1 if len(set(scores)) == 1 else None]
     parts["objective"] = names_part([ensemble.objective])
     parts["base score"] = pd.DataFrame({"base score": scores.astype(np.float64)})
     if (dropout := ensemble.trees.weight) is not None:

@@ -13,14 +13,17 @@ from pyport.errors import InputError, muted_warnings
 from pyport.files import StrPath, sha256
 from pyport.reading import r_arguments
 from pyport.rsession import RSession
+from pyport.rsession.environment import pinned_packages
 from pyport.rsession.session import REFERENCE_FOLDER
 from pyport.stages.recording import Recording
 from pyport.stages.stage import Stage, parts_from_r
+from pyport.verify.which_r import platform_to_follow
 from pyport.workflow import Settings
 from pyport.workflow.preparation import prepare
 from pyport.workflow.validation import cv_call
 
 _SCRIPTS = ("releases.R", "reading.R", "encoding.R", "parts.R", "workflow.R")
+_UNCLUSTERED = "its clusters were not compared, since this R lacks Ckmeans.1d.dp"
 _RUN = "run <- run_workflow(path, reading, settings)"
 _EXTRACT = """list(stages = workflow_stages(run), r = describe_r(),
                    seed = attributes(run$bst)$params[["seed"]])"""
@@ -55,6 +58,7 @@ def record_workflow(
     arguments = _arguments(source, settings)
     with contextlib.ExitStack() as stack:
         r = session or stack.enter_context(RSession(settings.r_xgboost, python=python))
+        arguments["settings"]["r_platform"] = platform_to_follow(r, settings.r)
         _load(r)
         result = r.eval(f"{_RUN}; {_EXTRACT}", timeout=timeout, **arguments)
     path = arguments["path"]
@@ -65,9 +69,14 @@ def record_workflow(
         "settings": arguments["settings"],
         "training_seed": None if result["seed"] is None else int(result["seed"][0]),
         "r": {name: value for name, (value,) in result["r"].items()},
-        "reference_sha256": reference_sha256(),
+        "reference_sha256": reference_sha256(settings.r_xgboost),
     }
-    stages = [Stage(name, parts_from_r(each)) for name, each in result["stages"].items() if each]
+    notes = {} if "clusters" in result["stages"]["importance"] else {"importance": _UNCLUSTERED}
+    stages = [
+        Stage(name, parts_from_r(parts), note=notes.get(name, ""))
+        for name, parts in result["stages"].items()
+        if parts
+    ]
     return Recording(about, stages, files={} if bundled else {digest: path.read_bytes()})
 
 
@@ -80,11 +89,10 @@ def workflow_in_r(
     return lambda: session.eval(f"{_RUN}; run <<- run; NULL", **arguments)
 
 
-def reference_sha256() -> str:
+def reference_sha256(r_xgboost: str) -> str:
     """The hash of the R code and the pins from which a recording of the workflow comes."""
     texts = (Path(REFERENCE_FOLDER, name).read_text("utf-8") for name in _SCRIPTS)
-    pins = Path(REFERENCE_FOLDER, "environments.toml").read_text("utf-8")
-    return hashlib.sha256("".join([*texts, pins]).encode()).hexdigest()
+    return hashlib.sha256("".join([*texts, *pinned_packages(r_xgboost)]).encode()).hexdigest()
 
 
 def resolved(source: StrPath, settings: Settings) -> Settings:

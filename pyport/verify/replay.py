@@ -20,12 +20,12 @@ from pyport.design import EncodeOptions, encode_table
 from pyport.errors import InputError, NotPortedError
 from pyport.rbase.factors import as_factor
 from pyport.rbase.random import RandomStream
-from pyport.rbase.releases import find_release
 from pyport.reading import ReadOptions, read_csv, read_csv_base, read_table
 from pyport.stages.recording import Recording
 from pyport.stages.stage import Parts, Stage
 from pyport.verify import inputs
 from pyport.verify import parts as to_parts
+from pyport.verify.which_r import recorded_setup
 
 Call = Mapping[str, Any]
 
@@ -51,7 +51,8 @@ def recorded_file(recording: Recording, name: str, digest: str) -> Iterator[Path
 class _Replay:
     def __init__(self, recording: Recording, progress: Progress | None) -> None:
         self._recording, self._progress = recording, progress
-        self._release = find_release(recording.about["settings"]["r_xgboost"])
+        self._r = recorded_setup(recording.about)
+        self._release = self._r.release
         self._models: dict[int, Model] = {}
         self._number = 0
         self._notes: list[str] = []
@@ -127,11 +128,15 @@ class _Replay:
             train_folds=self._folds(call["train_folds"]),
             prediction=call["prediction"],
             collation=call["collation"],
+            label=self._label(call["data"]) if call.get("labelled") else None,
         )
         parts = to_parts.validation_parts(cv)
         if call["patience"] is None:
             del parts["best round"]
         return parts | to_parts.random_parts(shared["rng"].random_seed)
+
+    def _label(self, data: Call) -> Any:
+        return inputs.input_parts(self._recording, data["labels"])["labels"]["label"]
 
     def _train(self, call: Call) -> Parts:
         shared = self._boosting(call)
@@ -203,7 +208,7 @@ class _Replay:
             "params": params,
             "data": self._dataset(call["data"]),
             "nrounds": call["nrounds"],
-            "rng": RandomStream.from_random_seed(state),
+            "rng": RandomStream.from_random_seed(state, r=self._r),
             "r_xgboost": self._release.name,
             "early_stopping_rounds": None if call["patience"] is None else int(call["patience"]),
             "maximize": call["maximize"],

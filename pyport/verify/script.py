@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,8 @@ from scipy import sparse
 
 from pyport.errors import InputError, NotPortedError, RError
 from pyport.files import StrPath, read_bytes
-from pyport.rbase.releases import DEFAULT_RELEASE
+from pyport.rbase.releases import DEFAULT_RELEASE, Platform, find_release, name_of_package
+from pyport.rbase.setup import RSetup
 from pyport.rsession import RSession
 from pyport.rsession.environment import is_installed
 from pyport.stages.recording import Recording
@@ -21,6 +23,7 @@ from pyport.verify.tracing import runner, surroundings
 from pyport.verify.tracing.calls import Calls
 from pyport.verify.tracing.journal import Event, Journal, doubles
 from pyport.verify.tracing.runner import Job
+from pyport.verify.which_r import platform_to_follow
 from pyport.wording import counted, option
 from pyport.workflow import Settings
 
@@ -39,6 +42,7 @@ def record_script(
     workdir: StrPath | None = None,
     args: Sequence[str] = (),
     variables: bool = False,
+    r_platform: Platform = "linux",
 ) -> Recording:
     """Run an R script as Rscript does, with the user's rights, and record a stage per call.
 
@@ -52,10 +56,11 @@ def record_script(
         workdir: The folder in which it starts. By default that is its own.
         args: What `commandArgs(TRUE)` gives it.
         variables: Whether to keep every value that its variables take.
+        r_platform: As for `RSetup`. The default gives way to the platform that R turns out to be.
     """
     script = Path(path).absolute()
     script = script.parent.resolve() / script.name
-    Settings(r_xgboost=r_xgboost or DEFAULT_RELEASE, seed=seed)  # refuses what R would
+    Settings(r_xgboost=r_xgboost or DEFAULT_RELEASE, r_platform=r_platform, seed=seed)  # or refuses
     read_bytes(script)
     folder = script.parent if workdir is None else Path(workdir).resolve()
     if not folder.is_dir():
@@ -74,9 +79,9 @@ def record_script(
         surveyed = runner.survey(r, job)
         release = r_xgboost or _release_for(r, job, surveyed)
         if release == r.r_xgboost or not job.pinned:
-            return _record(r, job, surveyed, release)
+            return _record(r, job, surveyed, RSetup(release, platform=r_platform))
     with RSession(release) as r:
-        return _record(r, job, runner.survey(r, job), release)
+        return _record(r, job, runner.survey(r, job), RSetup(release, platform=r_platform))
 
 
 def _any_installed() -> str:
@@ -87,12 +92,14 @@ def _any_installed() -> str:
 def _release_for(r: RSession, job: Job, surveyed: dict[str, Any]) -> str:
     if job.pinned:
         return _OLD_INTERFACE if surveyed["old_api"] else DEFAULT_RELEASE
-    (release,) = r.eval('format(utils::packageVersion("xgboost")[, 1:2])')
-    Settings(r_xgboost=release)
-    return release
+    (version,) = r.eval('format(utils::packageVersion("xgboost"))')
+    return find_release(name_of_package(version)).name
 
 
-def _record(r: RSession, job: Job, surveyed: dict[str, Any], release: str) -> Recording:
+def _record(r: RSession, job: Job, surveyed: dict[str, Any], asked: RSetup) -> Recording:
+    release, platform = asked.xgboost, asked.platform
+    if not (job.pinned and sys.platform == platform):  # which is what "linux" stands for
+        platform = platform_to_follow(r, asked)
     notes = list(_interface_notes(r, job, surveyed, release))
     try:
         journal = runner.run(r, job, surveyed)
@@ -121,7 +128,7 @@ def _record(r: RSession, job: Job, surveyed: dict[str, Any], release: str) -> Re
     about = {
         "script": {"name": job.script.name, "sha256": used["read"][0]["sha256"]},
         "files": {call["file"]: call["file_name"] for call in calls.calls if "file_name" in call},
-        "settings": {"r_xgboost": release, "seed": job.seed},
+        "settings": {"r_xgboost": release, "r_platform": platform, "seed": job.seed},
         "r": described | packages["packages"],
         **packages,
         **used,

@@ -11,7 +11,7 @@ from pyport.boosting.parameters import canonical_name, plain
 from pyport.design import EncodeOptions
 from pyport.errors import InputError
 from pyport.rbase.random import RandomStream, SampleKind
-from pyport.rbase.releases import DEFAULT_RELEASE
+from pyport.rbase.releases import DEFAULT_RELEASE, Platform
 from pyport.rbase.setup import RSetup
 from pyport.reading import ReadOptions
 from pyport.wording import option
@@ -42,6 +42,7 @@ class Settings:
         seed: The argument of the one `set.seed` at the start.
         sample_kind: "Rounding" for a script that ran before R 3.6.
         r_xgboost: The release of R's xgboost package.
+        r_platform: Where R ran, as for `RSetup`.
         params: xgboost parameters in R's spellings, on top of the article's. `None` as a value
             restores xgboost's own default.
         nrounds: The number of boosting rounds.
@@ -65,6 +66,7 @@ class Settings:
     seed: int = 1
     sample_kind: SampleKind = "Rejection"
     r_xgboost: str = DEFAULT_RELEASE
+    r_platform: Platform = "linux"
     params: Mapping[str, Any] = field(default_factory=dict)
     nrounds: int = 2000
     nfold: int = 3
@@ -95,7 +97,7 @@ class Settings:
     @property
     def r(self) -> RSetup:
         """Which R the run follows."""
-        return RSetup(self.r_xgboost, collation=self.encode.collation)
+        return RSetup(self.r_xgboost, collation=self.encode.collation, platform=self.r_platform)
 
     def set_seed(self) -> RandomStream:
         """The stream at the start of the script."""

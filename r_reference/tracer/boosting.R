@@ -176,6 +176,8 @@ keep_cv <- function(call, result) {
     train_folds = folds(given$train_folds), collation = collation(),
     stratified = if (is.logical(given$stratified)) given$stratified,
     prediction = !is.null(predictions),
+    labelled = !is.null(given$label) &&
+      (release()$label_beside_dmatrix || !inherits(call$frame$data, "xgb.DMatrix")),
     result = c(training_result(result), list(
       folds = folds(result$folds),
       predictions = if (!is.null(predictions)) keep_matrix(as.matrix(predictions))
@@ -226,16 +228,17 @@ keep_prediction <- function(call, result) {
   }
   flags <- c("predleaf", "predcontrib", "approxcontrib", "predinteraction")
   rows <- if (inherits(newdata, "dsparseVector")) 1L else nrow(newdata)
+  range <- release()$predicted_range(frame)
   outputs <- release()$predictions_by_row(result, frame)
   c(list(
     kind = "predict", model_file = model_file(frame$object), margin = isTRUE(frame$outputmargin),
     outputs = I(as.character(names(Filter(isTRUE, given[flags])))),
     # By now the range is xgboost's own: from 0, without its end, and (0, 0) for all rounds.
-    rounds = as.integer(frame$iterationrange[2]), trees = as.integer(sum(frame$ntreelimit)),
+    rounds = as.integer(range[2]), trees = as.integer(sum(frame$ntreelimit)),
     limited = !is.null(given$iterationrange), dense = is.matrix(newdata) || is.data.frame(newdata),
     result = keep_matrix(matrix(outputs, rows, byrow = TRUE))
   ), unless_refused({
-    if (frame$iterationrange[1] != 0) refuse("a range that skips the first rounds")
+    if (range[1] != 0) refuse("a range that skips the first rounds")
     refuse_arguments(names(Filter(isTRUE, given["training"])))
     offset <- if (release()$predict_takes_offset) given$base_margin
     list(data = dataset(newdata, frame$missing, offset = offset))

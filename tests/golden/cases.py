@@ -1,16 +1,18 @@
 """The goldens in `fixtures/`, and the made-up table that the small ones are about."""
 
+import dataclasses
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pyport import Settings, set_seed
+from pyport import ReadOptions, Settings, set_seed
 from pyport.verify import record_script, record_workflow
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 SCRIPT = Path(__file__).with_name("holdout.R")
+CLASSIC = Path(__file__).with_name("classic.R")
 VERSIONS = ("3.2", "1.7")
 
 _OUTCOMES = {"cost", "lapsed", "band", "claims"}
@@ -76,7 +78,31 @@ SMALL = {
     )
 }
 SCRIPTS = {f"script-{version}": version for version in VERSIONS}
-CASES = [*SMALL, *SCRIPTS, *FULL_SIZE]
+
+# Those of the other releases, whose Rs the default run does not install. R 3.6 has only the first
+# edition of readr, so its table is read with read.csv.
+_THREE = ("regression", "binary", "multiclass")
+_MODELS = dict.fromkeys(("1.0", "1.3", "1.6", "2.0", "2.1", "3.1"), _THREE) | {
+    "0.90": ("binary",),
+    "1.2": ("poisson",),
+    "1.4": ("binary",),
+    "1.5": ("multiclass",),
+    "3.0": ("multiclass",),
+}
+OTHER_SMALL = {
+    f"{name}-{version}": dataclasses.replace(
+        model_settings(version, seed=1)[name],
+        read=ReadOptions(reader="base" if version == "0.90" else "readr"),
+    )
+    for version, names in _MODELS.items()
+    for name in names
+}
+CLASSICS = {f"classic-{version}": version for version in ("0.90", "1.0", "1.2", "1.6", "2.0")}
+CASES = [*SMALL, *SCRIPTS, *OTHER_SMALL, *CLASSICS, *FULL_SIZE]
+
+
+def release_of(case):
+    return case.rpartition("-")[2]
 
 
 def record(case, folder, session=None):
@@ -84,6 +110,7 @@ def record(case, folder, session=None):
     if case in FULL_SIZE:
         return record_workflow(None, FULL_SIZE[case], session=session)
     data = write_policies(folder)
-    if case in SCRIPTS:
-        return record_script(shutil.copy(SCRIPT, folder), r_xgboost=SCRIPTS[case])
-    return record_workflow(data, SMALL[case], session=session)
+    if case in SCRIPTS | CLASSICS:
+        script = shutil.copy(SCRIPT if case in SCRIPTS else CLASSIC, folder)
+        return record_script(script, r_xgboost=release_of(case))
+    return record_workflow(data, (SMALL | OTHER_SMALL)[case], session=session)

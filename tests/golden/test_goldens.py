@@ -3,16 +3,18 @@
 import pytest
 
 from pyport.verify import Recording, check_recording
-from tests.golden.cases import CASES, FIXTURES, SCRIPTS
+from tests.golden.cases import CASES, CLASSICS, FIXTURES, SCRIPTS
 
-pytestmark = pytest.mark.filterwarnings("ignore:R's stratified folds are unbalanced")
+pytestmark = pytest.mark.filterwarnings(
+    "ignore:R's stratified folds are unbalanced", "ignore:.*takes NA in a matrix of integers"
+)
 
 
 @pytest.mark.parametrize("case", CASES)
 def test_the_port_equals_the_golden(case):
     comparison = check_recording(Recording.load(FIXTURES / case)).comparison
     assert comparison.passed, str(comparison)
-    expected = (9, 0) if case in SCRIPTS else (10, 0)
+    expected = (9 if case in SCRIPTS else 22 if case in CLASSICS else 10, 0)
     assert (comparison.count("equal"), comparison.count("unchecked")) == expected
 
 

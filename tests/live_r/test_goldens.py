@@ -5,14 +5,14 @@ import dataclasses
 import pytest
 
 from pyport.verify import Recording, Stage, compare, record_workflow
-from tests.golden.cases import FIXTURES, FULL_SIZE, SCRIPTS, SMALL, record
+from tests.golden.cases import FIXTURES, FULL_SIZE, SCRIPTS, SMALL, record, release_of
 
 STALE = "this golden is stale; run python -m tests.golden.regenerate"
 ROUNDS = 10
 
 
 def session_for(request, case):
-    return request.getfixturevalue("r" + case[-3:].replace(".", ""))
+    return request.getfixturevalue("r" + release_of(case).replace(".", ""))
 
 
 def provenance(recording):
@@ -20,10 +20,9 @@ def provenance(recording):
     return {key: value for key, value in recording.about.items() if key != "reference_sha256"}
 
 
-@pytest.mark.parametrize("case", [*SMALL, *SCRIPTS])
-def test_a_small_golden_is_fresh(request, tmp_path, case):
+def assert_fresh(case, folder, session):
     golden = Recording.load(FIXTURES / case)
-    fresh = record(case, tmp_path, session_for(request, case))
+    fresh = record(case, folder, session)
     assert provenance(fresh) == provenance(golden), STALE
     assert list(fresh.calls) == list(golden.calls), STALE
     assert list(fresh.statements) == list(golden.statements), STALE
@@ -33,6 +32,11 @@ def test_a_small_golden_is_fresh(request, tmp_path, case):
         }, STALE
     comparison = compare(fresh.stages, golden.stages)
     assert comparison.passed, f"{STALE}\n{comparison}"
+
+
+@pytest.mark.parametrize("case", [*SMALL, *SCRIPTS])
+def test_a_small_golden_is_fresh(request, tmp_path, case):
+    assert_fresh(case, tmp_path, session_for(request, case))
 
 
 @pytest.mark.parametrize("case", FULL_SIZE)

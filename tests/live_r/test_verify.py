@@ -35,7 +35,7 @@ def test_ones_own_r_of_another_version(tmp_path, capsys, own_r, monkeypatch):
     data = write_policies(tmp_path, seed=3, n=90)
     result = verify(capsys, data, *SHORT, *own_r, "--json", tmp_path / "out.json")
     assert result.code == 1
-    assert "version: R ran xgboost 1.7 and Python follows 3.2" in result.out
+    assert "version: R ran xgboost 1.7.6 and Python follows 3.2" in result.out
     assert json.loads((tmp_path / "out.json").read_text())["first_difference"] == "folds"
 
 

@@ -58,7 +58,8 @@ static inline void scan(const Exact *x, const Branch *branch, int32_t column, Li
             float gain = gain_of(&p, branch, column, seen, downward);
             if (is_better(gain, column, best.gain, best.column)) {
                 float middle = (entry.value + last) * 0.5f;
-                best = (ExactSplit){gain, middle == entry.value ? last : middle, column, downward};
+                if (middle == entry.value && !p.plain_midpoint) middle = last;
+                best = (ExactSplit){gain, middle, column, downward};
             }
         }
         seen = add_gradient(seen, gradients[entry.row]);

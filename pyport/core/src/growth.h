@@ -30,6 +30,7 @@ typedef struct {
     float eta, gamma, lambda, alpha, min_child_weight, max_delta_step;
     float subsample, colsample_bytree, colsample_bylevel, colsample_bynode;
     int32_t max_depth, max_leaves, max_bin, lossguide;
+    int32_t plain_midpoint; /* whether a threshold may round to the value that is being scanned */
     int32_t scoring, shuffle;
     int32_t n_columns, n_groups;
     const int8_t *monotone;       /* -1, 0 or 1 for each column; NULL without constraints */

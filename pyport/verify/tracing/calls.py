@@ -122,7 +122,10 @@ class Calls:
         if "data" in call:
             call["data"] = self._dataset(call["data"])
         if trees := call.pop("trees"):
-            call["rounds"] = trees // self._model(call["file"]).ensemble.n_parallel
+            # Before 1.6 a model's file does not say how many trees a round has.
+            params = self.calls[call["model"] - 1].get("params", {}) if "model" in call else {}
+            size = params.get("num_parallel_tree") or self._model(call["file"]).ensemble.n_parallel
+            call["rounds"] = trees // int(size)
         elif not call.pop("limited") and call["rounds"] == self._best_round(call.get("model")):
             call["rounds"] = None  # the default, which the port has to find for itself
         return {"predictions": to_parts.outputs_part(self._journal.matrix(result))}

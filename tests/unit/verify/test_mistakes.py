@@ -230,7 +230,7 @@ def test_a_recording_of_version_17_under_version_32(policies):
     )
     statuses = [outcome.status for outcome in comparison.outcomes]
     assert statuses == ["equal"] * 2 + ["differs"] + ["consequence"] * 7
-    assert comparison.first.cause.startswith("version: R ran xgboost 1.7 and Python follows 3.2")
+    assert comparison.first.cause.startswith("version: R ran xgboost 1.7.6 and Python follows 3.2")
     with blamed_on("model", "version"):
         assert_matches(recording, "model", run.model.booster)
 

@@ -120,6 +120,7 @@ def command(
             recording = verify.record_script(
                 script,
                 r_xgboost=given.get("r_xgboost"),
+                r_platform=settings.r_platform,
                 seed=settings.seed,
                 python=r_python,
                 timeout=timeout,
@@ -176,10 +177,10 @@ def _check_combination(
         )
     if port and not (script or golden):
         raise InputError("--port needs an R side to be compared with; give --script or --golden")
-    if (script or port) and (data or given.keys() - {"r_xgboost", "seed"}):
+    if (script or port) and (data or given.keys() - {"r_xgboost", "r_platform", "seed"}):
         raise InputError(
-            "a script has its own data and settings; give only --r-xgboost or --seed, and put the "
-            "script's own arguments after --"
+            "a script has its own data and settings; give only --r-xgboost, --r-platform or "
+            "--seed, and put the script's own arguments after --"
         )
     if options["vary"] and not port:
         raise InputError("--vary repeats the proof of a port; name one with --port")

@@ -14,6 +14,7 @@ from pyport.stages.comparison import Comparison, Outcome
 from pyport.verify import review
 from pyport.verify.port.namesakes import PREFIX as VARIABLE
 from pyport.verify.verification import Verification
+from pyport.verify.which_r import notes_on_r
 from pyport.wording import counted, listed
 
 FORMAT_VERSION = 1
@@ -93,6 +94,7 @@ def notes(verification: Verification) -> list[str]:
     """What a reader should know of how the two sides were run."""
     about, port = verification.about, verification.port
     found = [f"{about['script']['name']}: {note}" for note in about.get("notes", ())]
+    found += notes_on_r(about)
     if port and port.shared:
         found.append(f"Both programs write {listed(port.shared)}; what was there is put back")
     if "script" in about and not port:

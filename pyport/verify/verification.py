@@ -21,6 +21,7 @@ from pyport.verify.port.causes import Cause
 from pyport.verify.port.cost import Cost
 from pyport.verify.reference import resolved
 from pyport.verify.replay import recorded_file, replay_script
+from pyport.verify.which_r import limited_to_r
 from pyport.wording import counted, listed
 from pyport.workflow import Settings, run
 
@@ -102,6 +103,7 @@ def check_recording(
         comparison = _of_script(comparison, recording, strict)
     else:
         comparison = replace(comparison, python="pyport's workflow", r="R's")
+    comparison = limited_to_r(comparison, about, strict)
     return Verification(comparison, about, versions(), tuple(warnings), recording)
 
 
@@ -118,7 +120,7 @@ def check_recorded(
         _check_source("data", about["data"], source)
         return
     _check_source("script", about["script"], source)
-    recorded = about["settings"] | {"args": list(about.get("args", ()))}
+    recorded = {"r_platform": "linux"} | about["settings"] | {"args": list(about.get("args", ()))}
     _check_settings(recorded, {**recorded, **expected, **({"args": list(args)} if args else {})})
     if source and (changes := changed_files(recording, source, workdir)):
         raise InputError(f"the recording is of other files: {listed(changes, 3)}; record again")

@@ -1,5 +1,6 @@
 """Make the same `xgb.cv` or `xgb.train` call in R and in the port, and demand the same bits."""
 
+import dataclasses
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -40,6 +41,11 @@ def for_r(data):
         "dense": entries.nnz == np.prod(entries.shape),
         "info": {name: values * 1.0 for name, values in info.items() if values is not None},
     }
+
+
+def afresh(data):
+    """Like a new DMatrix, of which a booster has no margins left from its training."""
+    return dataclasses.replace(data)
 
 
 def _split_arguments(arguments):
@@ -92,7 +98,7 @@ def assert_training_as_r(r, rng, params, data, evals=None, **arguments):
     if evals:
         assert_same_columns(model.evaluation_log, expected["log"])
     assert model.best_iteration == (None if expected["best"] is None else expected["best"][0])
-    assert_same_predictions(model.predict(data), expected["predictions"])
+    assert_same_predictions(model.predict(afresh(data)), expected["predictions"])
     importance = pyport.xgb_importance(model)
     if expected["importance"] is None:
         assert importance.empty

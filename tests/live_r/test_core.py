@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import pyport
 from pyport.trees import read_ensemble
 from tests.bits import assert_same_bits
-from tests.live_r.boosting import assert_same_columns, assert_same_predictions, for_r, start
+from tests.live_r.boosting import afresh, assert_same_columns, assert_same_predictions, for_r, start
 from tests.samples import dataset
 from tests.strategies.growth import awkward_matrix, signal
 
@@ -110,7 +110,7 @@ def assert_nodes_as_r(r, seed, params, data, nrounds=6):
     theirs = read_ensemble(expected["model"].astype(np.uint8).tobytes(), "R's model")
     assert_same_trees(model.ensemble.trees, theirs.trees)
     assert_same_columns(model.evaluation_log, expected["log"])
-    assert_same_predictions(model.predict(data), expected["predictions"])
+    assert_same_predictions(model.predict(afresh(data)), expected["predictions"])
     assert_same_bits(rng.random_seed, expected["stream"])
 
 

@@ -17,6 +17,7 @@ from pyport.verify.port.proof import Proof, prove
 from pyport.verify.port.running import Port
 from pyport.verify.port.varying import vary as varied_copies
 from pyport.verify.verification import PortFacts, Verification
+from pyport.verify.which_r import limited_to_r
 from pyport.wording import counted, option
 
 
@@ -79,6 +80,7 @@ def check_port(
         unproved=(*comparison.unproved, *_unproved_copies(copies, strict)),
         extent=_extent(first, comparison, copies),
     )
+    comparison = limited_to_r(comparison, about, strict)
     ran = first.run.recording.about
     sources = {program.relative(Path(p)): each for p, each in ran.get("sources", {}).items()}
     facts = PortFacts(

@@ -147,17 +147,14 @@ class Hooks:
         return self._trace.dataset(dataclasses.replace(data, matrix=data.matrix_in(release)))
 
     def _boosting(self, given: _Arguments) -> dict[str, Any]:
+        r = setup.setup_of_call(given["rng"], given["r_xgboost"])
         return {
             "data": self._as_read(given["data"], given),
             "params": _plain(given["params"]),
             "nrounds": int(given["nrounds"]),
             "patience": _plain(given["early_stopping_rounds"]),
             "seed": self._trace.random_state(given["state"]),
-            "about": {
-                "settings": {
-                    "r_xgboost": setup.setup_of_call(given["rng"], given["r_xgboost"]).xgboost
-                }
-            },
+            "about": {"settings": {"r_xgboost": r.xgboost, "r_platform": r.platform}},
         }
 
     def _training(self, given: _Arguments, model: Model) -> _Kept:

@@ -128,7 +128,8 @@ def _shared_log(r: pd.DataFrame, python: pd.DataFrame) -> tuple[pd.DataFrame, pd
 
 def _about_r(r: Call, python: Call, about: Mapping[str, Any]) -> dict[str, Any]:
     """The evidence for a diagnosis, with the seed that plain xgboost would have to be given."""
-    evidence = {"r": about["r"], "settings": {"params": r.facts.get("params")}}
+    settings = {"params": r.facts.get("params"), "r_platform": about["settings"].get("r_platform")}
+    evidence = {"r": about["r"], "settings": settings}
     if r.kind == "train" and python.random_state is None and samples(r.facts):
         stream = RandomStream.from_random_seed(r.random_state)
         drawn = r.facts["params"].get("seed", stream.sample(INTEGER_MAX, 1)[0])

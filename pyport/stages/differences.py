@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyport.stages.stage import LAYOUTS, Layout, Stage, is_text
+from pyport.stages.stage import Layout, Stage, is_text, layout_of
 
 ABSENT = "absent"
 
@@ -57,7 +57,7 @@ def first_difference(r: Stage, python: Stage) -> Difference | None:
 def value_count(stage: Stage) -> int:
     """How many values a comparison of the stage looks at."""
     return sum(
-        len(table) * (table.shape[1] - len(LAYOUTS[part].keys))
+        len(table) * (table.shape[1] - len(layout_of(part).keys))
         for part, table in stage.parts.items()
     )
 
@@ -83,7 +83,7 @@ def _other_names(part: str, unit: str, r: list[str], python: list[str]) -> Diffe
 def _other_values(
     part: str, r: pd.DataFrame, python: pd.DataFrame, stage: Stage
 ) -> Difference | None:
-    layout = LAYOUTS[part]
+    layout = layout_of(part)
     r, python, in_r, in_python = _aligned(r, python, list(layout.keys))
     names = [name for name in r if name not in layout.keys]
     unequal = np.array(
@@ -128,7 +128,7 @@ def unequal_values(r: pd.Series, python: pd.Series) -> Flags:
 
 
 def _place(part: str, table: pd.DataFrame, row: int, name: str, stage: Stage) -> str:
-    layout = LAYOUTS[part]
+    layout = layout_of(part)
     keys = {key: int(table[key].iloc[row]) for key in layout.keys}
     if part == "entries":
         features = stage.parts.get("features", pd.DataFrame({"name": []}))["name"]

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from pyport.errors import InputError
 from pyport.files import StrPath, read_bytes, write_files
 from pyport.stages.archive import Archive, Description
-from pyport.stages.stage import LAYOUTS, Stage
+from pyport.stages.stage import Stage, layout_of
 from pyport.stages.variables import Variable
 from pyport.stored import check_version, damage_reported, require
 from pyport.wording import listed
 
 FORMAT = "pyport recording"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "manifest.json"
 ARRAYS = "stages.npz"
 
@@ -93,7 +93,9 @@ class Recording:
             ],
         }
         archive = stored.to_bytes(listing)
-        manifest = {"format": FORMAT, "format_version": FORMAT_VERSION, **self.about}
+        # Version 3 adds only the calls of ported functions, which an older pyport cannot replay.
+        version = FORMAT_VERSION if any(x.get("kind") == "ported" for x in self.calls) else 2
+        manifest = {"format": FORMAT, "format_version": version, **self.about}
         manifest["checksum"] = _checksum(manifest, archive)
         text = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
         return {ARRAYS: archive, MANIFEST: text.encode()}
@@ -122,7 +124,7 @@ class Recording:
         archive = read_bytes(folder / ARRAYS)
         require(manifest.pop("checksum", None) == _checksum(manifest, archive))
         stored, listing = Archive.from_bytes(archive)
-        require(all(stage["parts"].keys() <= LAYOUTS.keys() for stage in listing["stages"]))
+        require(all(layout_of(part) for stage in listing["stages"] for part in stage["parts"]))
         variables = [
             each | {"value": stored.value(each["value"]), "columns": tuple(each["columns"])}
             for each in listing.get("variables", ())

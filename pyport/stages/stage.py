@@ -65,7 +65,13 @@ LAYOUTS = {
     "clusters": Layout("rank", precision=np.float64),
     "depths": Layout(keys=("tree", "node")),
     "curve": Layout("point", precision=np.float64),
+    "result": Layout(precision=np.float64),
 }
+
+
+def layout_of(part: str) -> Layout:
+    """A stage with several parts of one kind names them like "result: table"."""
+    return LAYOUTS[part.partition(":")[0]]
 
 
 def is_text(column: pd.Series) -> bool:

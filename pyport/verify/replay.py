@@ -25,6 +25,7 @@ from pyport.stages.recording import Recording
 from pyport.stages.stage import Parts, Stage
 from pyport.verify import inputs
 from pyport.verify import parts as to_parts
+from pyport.verify.ported.replay import replay_ported
 from pyport.verify.which_r import recorded_setup
 
 Call = Mapping[str, Any]
@@ -54,6 +55,7 @@ class _Replay:
         self._r = recorded_setup(recording.about)
         self._release = self._r.release
         self._models: dict[int, Model] = {}
+        self._results: dict[int, Any] = {}
         self._number = 0
         self._notes: list[str] = []
         # A loop gives its calls the same few matrices.
@@ -191,6 +193,9 @@ class _Replay:
             raise NotPortedError(f"feature_names has {len(names)} names for {count} columns")
         importance = xgb_importance(replace(model, feature_names=tuple(names[:count])))
         return {"importance": to_parts.columns_part(importance)}
+
+    def _ported(self, call: Call) -> Parts:
+        return replay_ported(self._recording, call, self._number, self._results)
 
     def _boosting(self, call: Call) -> dict[str, Any]:
         """The arguments that `xgb_cv` and `xgb_train` share."""

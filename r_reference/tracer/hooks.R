@@ -9,7 +9,7 @@ start_tracing <- function() {
   .libPaths(c(tempdir(), .libPaths()))
   options(device = function(...) grDevices::pdf(NULL))
   state$own_folders <- normalizePath(c(.libPaths()[-1], R.home(), settings$own_folders), "/", FALSE)
-  for (package in union(names(traced), names(preludes))) {
+  for (package in unique(c(names(traced), names(preludes), names(ported_functions)))) {
     if (isNamespaceLoaded(package)) {
       hook_package(package)
     } else {
@@ -28,6 +28,11 @@ hook_package <- function(package) {
       on.exit(.pyport$leave(.traced, returnValue(.pyport)), add = TRUE)
       withCallingHandlers(.(adding_exits(body(f))), error = .pyport$note_error)
     })
+    rebind(package, name, f)
+  }
+  for (name in intersect(names(ported_functions[[package]]), names(home))) {
+    f <- home[[name]]
+    body(f) <- ported_body(package, name, body(f))
     rebind(package, name, f)
   }
 }

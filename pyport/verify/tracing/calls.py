@@ -16,6 +16,7 @@ from pyport.rsession.session import one_line
 from pyport.stages.stage import Parts, Stage
 from pyport.verify import parts as to_parts
 from pyport.verify.inputs import answer_key, saved_model
+from pyport.verify.ported.values import stored, value_in, value_parts
 from pyport.verify.tracing.journal import Event, Journal, doubles
 from pyport.verify.tracing.readers import reading_arguments
 
@@ -32,6 +33,7 @@ class Calls:
         self._journal, self._r_xgboost, self._files = journal, r_xgboost, files
         self._made: dict[str, Any] = {}
         self._trained: dict[str | bytes, int] = {}
+        self._results: dict[str, int] = {}
         self._unidentified: list[str] = []
         self._counts: collections.Counter[str] = collections.Counter()
 
@@ -133,6 +135,16 @@ class Calls:
     def _importance(self, call: Event, result: Any) -> Parts:
         call |= self._source(call.pop("model_file"))
         return {"importance": to_parts.columns_part(self._journal.table(result))}
+
+    def _ported(self, call: Event, result: Any) -> Parts:
+        if "fault" in call:
+            return {"result": to_parts.names_part([call["fault"]])}
+        if made := call.get("made"):
+            self._results[made], call["made"] = len(self.calls) + 1, True
+        call["arguments"] = stored(call["arguments"], self._journal, self._input, self._results)
+        call["seed"] = self.seed(call["seed"])
+        parts = value_parts(value_in(result["value"], self._journal))
+        return parts | self._random_parts(result["seed"])
 
     def _boosting(self, call: Event) -> None:
         if "data" not in call:

@@ -32,10 +32,11 @@ from pyport.wording import option
 
 _TRACER = REFERENCE_FOLDER / "tracer"
 _PARTS = ("journal", "hooks", "program", "running", "outside", "tables", "boosting", "traced")
+_PARTS_OF_PORTS = ("ported", "ported_functions")
 _SOURCES = [
     REFERENCE_FOLDER / "releases.R",
     REFERENCE_FOLDER / "parts.R",
-    *(_TRACER / f"{name}.R" for name in _PARTS),
+    *(_TRACER / f"{name}.R" for name in (*_PARTS, *_PARTS_OF_PORTS)),
 ]
 
 

@@ -1,0 +1,1 @@
+"""Calls of the R functions that pyport has ported by name, as stages."""

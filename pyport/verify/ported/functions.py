@@ -1,0 +1,42 @@
+"""The ported functions whose calls are stages. `ported_functions.R` has the same rows for R."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyport.verify import parts as to_parts
+
+
+class Ported(NamedTuple):
+    """How to make one of R's calls in Python."""
+
+    function: str | Callable[..., Any]
+    """A public function's name below `pyport`, or a function that calls one.
+
+    It is given R's arguments under snake-case names, and `rng` and `collation` if it takes them.
+    """
+    result: Callable[[Any], Any] = lambda result: result
+    """Reduces the result to what the row in R reduces R's to."""
+    ignored: tuple[str, ...] = ()
+    """Arguments that cannot change the result."""
+
+
+def row_sets(sets: Any) -> dict[str, Any]:
+    """Sets of rows from 1: one array, a list of them, or a matrix's columns."""
+    sets = sets if isinstance(sets, list) else np.atleast_2d(sets.T)
+    return {"folds": to_parts.folds_part([rows - 1 for rows in sets])}
+
+
+def _sampled(result: Any) -> Any:
+    return dict(zip("xy", result, strict=True)) if isinstance(result, tuple) else result
+
+
+FUNCTIONS = {
+    "caret::createDataPartition": Ported("packages.caret.create_data_partition", row_sets),
+    "caret::createFolds": Ported("packages.caret.create_folds", row_sets),
+    "caret::createMultiFolds": Ported("packages.caret.create_multi_folds", row_sets),
+    "caret::createResample": Ported("packages.caret.create_resample", row_sets),
+    "caret::upSample": Ported("packages.caret.up_sample", _sampled),
+    "caret::downSample": Ported("packages.caret.down_sample", _sampled),
+}

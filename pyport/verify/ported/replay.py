@@ -1,0 +1,63 @@
+"""A recorded call of a ported function, made again."""
+
+import importlib
+import inspect
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pyport.errors import InputError, NotPortedError, muted_warnings
+from pyport.rbase.random import RandomStream
+from pyport.stages.recording import Recording
+from pyport.stages.stage import Parts
+from pyport.verify import parts as to_parts
+from pyport.verify.inputs import input_parts
+from pyport.verify.ported.functions import FUNCTIONS
+from pyport.verify.ported.values import recorded_value, value_parts
+from pyport.verify.which_r import recorded_setup
+
+
+def replay_ported(
+    recording: Recording, call: Mapping[str, Any], number: int, results: dict[int, Any]
+) -> Parts:
+    """The result and the random state. `results` holds what later calls take, by call."""
+    if "fault" in call:
+        raise InputError(f"the call could not be recorded: {call['fault']}")
+    if (row := FUNCTIONS.get(call["function"])) is None:
+        raise NotPortedError(f"{call['function']} is not ported")
+    given = recorded_value(call["arguments"], recording, results)
+    given = dict(given if isinstance(given, dict) else enumerate(given))
+    positional = [given.pop(key) for key in list(given) if isinstance(key, int)]
+    keywords = {python_name(name): value for name, value in given.items()}
+    keywords = {name: value for name, value in keywords.items() if name not in row.ignored}
+    function = _found(row.function)
+    r = replace(recorded_setup(recording.about), collation=call["collation"])
+    state = input_parts(recording, call["seed"])["random state"][".Random.seed"]
+    taken = inspect.signature(function).parameters
+    if not any(each.kind is each.VAR_KEYWORD for each in taken.values()):
+        for name in sorted(keywords.keys() - taken.keys()):
+            raise NotPortedError(f"the argument {name} is not ported")
+    if "collation" in taken:
+        keywords["collation"] = r.collation
+    if "rng" in taken:
+        keywords["rng"] = RandomStream.from_random_seed(state, r=r)
+    with muted_warnings():
+        result = function(*positional, **keywords)
+    if call.get("made"):
+        results[number] = result
+    after = keywords["rng"].random_seed if "rng" in taken else state
+    return value_parts(row.result(result)) | to_parts.random_parts(after)
+
+
+def python_name(name: str) -> str:
+    """`returnTrain` as `return_train`, and `na.rm` as `na_rm`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\.", "_", name.lstrip(".")).lower()
+
+
+def _found(function: str | Callable[..., Any]) -> Callable[..., Any]:
+    if callable(function):
+        return function
+    module, _, name = function.rpartition(".")
+    found: Callable[..., Any] = getattr(importlib.import_module(f"pyport.{module}"), name)
+    return found

@@ -1,0 +1,61 @@
+"""caret's calls in a script, traced in live R and replayed."""
+
+# ruff: noqa: E501 (a line of R has to hold all the calls that its comment lists)
+
+import pytest
+
+from pyport.packages import caret
+from pyport.stages.recording import Recording
+from pyport.verify import check_recording, record_script
+
+pytestmark = pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
+
+# Each line ends with the stages that it makes. A question mark is for an unchecked one.
+SCRIPT = """\
+library(caret); set.seed(1); d <- iris[c(1:20, 51:80, 101:125), ]; y <- d$Species
+a <- createDataPartition(y, p = 0.7, list = FALSE); createDataPartition(d[[1]], 3)  # createDataPartition createDataPartition
+createDataPartition(sample(c(TRUE, FALSE, NA), 30, TRUE), 2, 0.6, FALSE)  # createDataPartition
+createFolds(as.character(y), k = 4); createFolds(d[[2]], 3, list = FALSE)  # createFolds createFolds
+createMultiFolds(y, 3, 2); createResample(y, 2)  # createMultiFolds createResample
+lapply(list(y), createFolds); createFolds(y, k = 2.5)  # createFolds createFolds?
+upSample(d[1:4], y); downSample(as.matrix(d[1:2]), y, list = TRUE)  # upSample downSample
+try(createDataPartition(1), silent = TRUE)
+"""
+
+
+@pytest.fixture(scope="module")
+def recording(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("caret")
+    (folder / "script.R").write_text(SCRIPT)
+    record_script(folder / "script.R", r_xgboost="1.7").save(folder / "recording")
+    return Recording.load(folder / "recording")
+
+
+def test_each_call_of_the_script_is_a_stage(recording):
+    expected = [
+        (name.rstrip("?"), number, "unchecked" if name.endswith("?") else "equal")
+        for number, line in enumerate(SCRIPT.splitlines(), 1)
+        for name in line.partition("  # ")[2].split()
+    ]
+    outcomes = check_recording(recording).comparison.outcomes
+    found = [
+        (call["name"], call["line"], outcome.status)
+        for call, outcome in zip(recording.calls, outcomes, strict=True)
+        if not call["name"].startswith("xgb.") and call["name"] != "predict"
+    ]
+    assert found == expected, [
+        (o.stage, o.note, o.difference) for o in outcomes if o.status != "equal"
+    ]
+
+
+@pytest.mark.parametrize("fault", ["rows", "stream"])
+def test_a_wrong_split_is_found(recording, monkeypatch, fault):
+    right = caret.create_data_partition
+
+    def wrong(*, rng, **arguments):
+        rows = right(**arguments, rng=rng)
+        rng.runif(int(fault == "stream"))
+        return rows[::-1] if fault == "rows" else rows
+
+    monkeypatch.setattr(caret, "create_data_partition", wrong)
+    assert check_recording(recording).comparison.first.stage == "createDataPartition, line 2"

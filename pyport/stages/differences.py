@@ -109,7 +109,7 @@ def _aligned(
     r: pd.DataFrame, python: pd.DataFrame, keys: list[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame, Flags, Flags]:
     """Both tables with the rows of either, and which of those rows each one really has."""
-    if len(r) == len(python) and np.array_equal(r[keys], python[keys]):
+    if len(r) == len(python) and all(np.array_equal(r[key], python[key]) for key in keys):
         return r, python, np.ones(len(r), bool), np.ones(len(r), bool)
     if keys:
         r, python = (t.astype(dict.fromkeys(keys, int)).set_index(keys) for t in (r, python))
@@ -120,11 +120,11 @@ def _aligned(
 
 def unequal_values(r: pd.Series, python: pd.Series) -> Flags:
     """Where two columns of a part differ in any bit. NA equals NaN."""
-    both_missing = r.isna().to_numpy() & python.isna().to_numpy()
     if is_text(r) or is_text(python):
+        both_missing = r.array.isna() & python.array.isna()
         return (r.to_numpy(object) != python.to_numpy(object)) & ~both_missing
-    bits = [column.to_numpy(np.float64).view(np.int64) for column in (r, python)]
-    return (bits[0] != bits[1]) & ~both_missing
+    a, b = r.to_numpy(np.float64), python.to_numpy(np.float64)
+    return (a.view(np.int64) != b.view(np.int64)) & ~(np.isnan(a) & np.isnan(b))
 
 
 def _place(part: str, table: pd.DataFrame, row: int, name: str, stage: Stage) -> str:

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 from pyport.report.page import render_page
 from pyport.stages.comparison import Comparison, Outcome
 from pyport.verify import review
-from pyport.verify.port.namesakes import PREFIX as VARIABLE
+from pyport.verify.port.variables import PREFIX as VARIABLE
 from pyport.verify.verification import Verification
 from pyport.verify.which_r import notes_on_r
 from pyport.wording import counted, listed
@@ -26,6 +26,7 @@ def table_rows(comparison: Comparison) -> list[tuple[str, str, str]]:
     """Each stage's name, status and summary. A loop's calls share a row while they agree."""
     groups: dict[tuple[str, str, str], list[Outcome]] = {}
     apart: collections.Counter[str] = collections.Counter()
+    status: str
     for outcome in comparison.outcomes:
         name, status, note = _shared_name(outcome), outcome.status, outcome.note
         if outcome.stage.startswith(VARIABLE) and status in ("equal", "consequence"):
@@ -244,7 +245,11 @@ def _settings(verification: Verification, final: Any) -> dict[str, dict[str, str
 
 def _as_text(values: Mapping[str, Any]) -> dict[str, str]:
     return {
-        name: ", ".join(map(str, value)) if isinstance(value, list) else str(value)
+        name: ", ".join(map(str, value)) if isinstance(value, list) else _scalar(value)
         for name, value in values.items()
         if value is not None and value != []
     }
+
+
+def _scalar(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -70,4 +70,5 @@ def describe_training(call: Mapping[str, Any], stage: Stage) -> dict[str, Any]:
     rounds = {"nrounds": call.get("nrounds"), "early_stopping_rounds": call.get("patience")}
     settings = {**call.get("params", {}), **rounds}
     given = {name: value for name, value in settings.items() if value not in (None, [])}
+    given.pop("validate_parameters", None)  # which R's xgboost adds
     return {"sha256": digest.hexdigest(), "parameters": given}

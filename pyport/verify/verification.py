@@ -97,8 +97,10 @@ def check_recording(
             stages = replay_script(recording, progress)
         else:
             stages = _workflow_stages(recording, expected or {}, progress)
-    about_python = {"settings": about["settings"], "build remedy": build_remedy()}
-    comparison = compare(recording.stages, stages, about_r=about, about_python=about_python)
+    comparison = compare(recording.stages, stages)
+    if comparison.first:  # only a cause needs the probe of the build, which is slow
+        about_python = {"settings": about["settings"], "build remedy": build_remedy()}
+        comparison = compare(recording.stages, stages, about_r=about, about_python=about_python)
     if "script" in about:
         comparison = _of_script(comparison, recording, strict)
     else:

@@ -47,7 +47,9 @@ class Blame:
     `settled` are the statements whose calls were equal, so that nothing behind them is a cause.
     """
 
-    def __init__(self, script: Script, r: History, python: History, settled: Set[int]) -> None:
+    def __init__(
+        self, script: Script, r: History, python: History, settled: Set[int | None]
+    ) -> None:
         self._script, self._r, self._python, self._settled = script, r, python, settled
         self._versions = {(each.name, each.statement): each for each in r.versions}
         self._same_rows = functools.cache(same_rows)
@@ -169,15 +171,24 @@ class Blame:
         ]
         if not version.is_vector:
             aligned = [each for each in candidates if self._same_rows(version, each.python_version)]
-            namesakes = [each for each in candidates if each.python_version.key == version.key]
+            same_name = [each for each in candidates if each.python_version.key == version.key]
             vectors = [each for each in candidates if each.python_version.is_vector]
-            candidates = aligned or namesakes or vectors
+            candidates = aligned or same_name or vectors
         elif not candidates and version.key in self._python.by_key:
             holder = self._python.by_key[version.key][-1]
             if holder.is_vector:
                 other = holder.columns[version.key]
                 return _OtherValues(version, column, holder, other, np.ones(0, bool))
-        return min(candidates, key=_distance, default=None)
+        # Of two that differ in as many rows, one that R also had is from before the step at fault.
+        return min(
+            candidates,
+            key=lambda each: (_distance(each)[0], self._r_had(each.python), _distance(each)),
+            default=None,
+        )
+
+    def _r_had(self, column: Column) -> bool:
+        others = (other for _, other in self._r.holding(column.key) if len(other) == len(column))
+        return any(not self._unequal(other, column).any() for other in others)
 
     def _origin(self, version: Version, column: Column) -> tuple[int, Step]:
         """Where R last set a column, as opposed to passing it on or choosing its rows."""

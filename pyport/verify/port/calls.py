@@ -15,6 +15,17 @@ from pyport.verify.port.parameters import other_settings
 
 NOUNS = {"train": "training", "cv": "cross-validation", "predict": "prediction"}
 
+# For a call of R's of which nothing but the name could be kept.
+_KINDS = {
+    "xgb.train": "train",
+    "xgboost": "train",
+    "training": "train",
+    "xgb.cv": "cv",
+    "predict": "predict",
+}
+_CANDIDATES = 50
+"""How many of the next calls are looked at for the most alike, so that a search stays linear."""
+
 
 class Call:
     """One call of either program."""
@@ -22,7 +33,7 @@ class Call:
     def __init__(self, calls: "Calls", position: int) -> None:
         self.facts: Mapping[str, Any] = calls.recording.calls[position]
         self.stage, self._calls = calls.recording.stages[position], calls
-        self.kind: str | None = self.facts.get("kind")
+        self.kind: str | None = self.facts.get("kind") or _KINDS.get(self.facts["name"])
         self.vectors = ("base_margin",) + ("label", "weight") * (self.kind != "predict")
 
     @cached_property
@@ -89,7 +100,14 @@ class Calls:
         )
 
     def of(self, kind: str) -> list[Call]:
-        return [call for call in self.all if call.kind == kind]
+        """But for those that ended in an error."""
+        return [call for call in self.all if call.kind == kind and "failed" not in call.facts]
+
+    def final(self, kind: str) -> list[Call]:
+        """The last of a kind, if any. When an unseen call ran is known only by its line."""
+        seen = [call for call in self.of(kind) if "unseen" not in call.facts][-1:]
+        unseen = [call for call in self.of(kind) if "unseen" in call.facts]
+        return sorted([*unseen, *seen], key=lambda call: call.facts["line"])[-1:]
 
     def comparable(self, kind: str) -> list[Call]:
         return [call for call in self.of(kind) if not call.obstacle]
@@ -132,11 +150,13 @@ def _paired(r: Sequence[Call], python: Sequence[Call], finished: bool) -> dict[C
         left, spare = left[::-1], spare[::-1]
     if len(spare) <= len(left):
         for other in spare:
-            left.remove(call := max(left, key=lambda call: _likeness(call, other)))
+            left.remove(call := max(left[:_CANDIDATES], key=lambda call: _likeness(call, other)))
             pairs[call] = other
     else:
         for call in left:
-            spare.remove(other := max(spare, key=lambda other: _likeness(call, other)))
+            spare.remove(
+                other := max(spare[:_CANDIDATES], key=lambda other: _likeness(call, other))
+            )
             pairs[call] = other
     return pairs
 

@@ -121,7 +121,9 @@ def _copy_outcome(finding: Finding, proof: Proof | None, strict: bool) -> Outcom
         note = f"{finding.note}; first at {first.stage}"
         return dataclasses.replace(first, stage=finding.stage, note=note, line=None)
     if not comparison.passed:
-        return Outcome(finding.stage, "unchecked", note=comparison.unproved[0])
+        return Outcome(
+            finding.stage, "unchecked", note=comparison.verdict.removeprefix("Not proved: ")
+        )
     values = sum(each.values for each in comparison.outcomes if each.status == "equal")
     return Outcome(finding.stage, "equal", values, note=finding.note)
 

@@ -37,6 +37,8 @@ class Cost:
 
     def __str__(self) -> str:
         gap = self.largest_gap
+        if gap == 0:
+            return f"nothing on these {self.rows:,} rows, whose scores are equal"
         parts = ["the two scored other rows" if gap is None else f"scores move by up to {gap:.4g}"]
         if self.flips is not None:
             parts.append(f"{self.flips:,} of {self.rows:,} decisions flip")

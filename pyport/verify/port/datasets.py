@@ -100,7 +100,11 @@ def other_data(r: Seen, python: Seen, vectors: Sequence[str], what: str) -> Mism
         order = Difference("features", f"column {at + 1}", *names, len(unequal), r.width)
         suspects = [r.names[at] for at in unequal]
         return Mismatch(order, Cause(summary, name, trap=str(COLUMN_ORDER)), suspects)
-    others = [name for name in vectors if r.digest([name]) != python.digest([name])]
+    others = [
+        name
+        for name in vectors
+        if not np.array_equal(*(s.vectors.get(name, ()) for s in (r, python)))
+    ]
     if not (unequal or others):
         return None
     suspects = [*(r.names[at] for at in unequal), *others]

@@ -1,7 +1,7 @@
 """An outcome while it is being worked out, with the leads for finding its cause."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Self
 
 from pyport.stages.comparison import Status
@@ -18,6 +18,7 @@ class Finding:
         statement: The R statement that it belongs to, if any.
         cause: What the comparison itself saw, for when no variable shows an earlier cause.
         suspects: The columns or arguments that differ, or `None` if it could be any.
+        behind: Whether a variable differs only in that R went on to change it.
     """
 
     stage: str
@@ -28,7 +29,8 @@ class Finding:
     note: str = ""
     difference: Difference | None = None
     cause: Cause | None = None
-    suspects: Sequence[str] | None = field(default=())
+    suspects: Sequence[str] | None = ()
+    behind: bool = False
 
     def add_note(self, note: str) -> None:
         if note not in self.note:

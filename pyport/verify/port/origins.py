@@ -7,6 +7,7 @@ from pyport.files import sha256
 from pyport.stages.recording import ARRAYS, Recording
 from pyport.verify.port.findings import Finding
 from pyport.verify.port.running import Port, PortRun
+from pyport.verify.port.tables import TEXT_TABLES
 
 
 def data_files(recording: Recording) -> list[dict[str, str]]:
@@ -36,7 +37,8 @@ def check_origins(port: Port, in_r: Recording, run: PortRun) -> tuple[list[str],
     reasons = [f"{place} still takes {what}" for what, place in about["taken"].items()]
     if about["ran_r"]:
         reasons.append(f"{about['ran_r']} runs R")
-    if not about["taken"] and any(Path(path).name == ARRAYS for path in about["read"]):
+    recordings = {path.parent for path in run.read if path.name == ARRAYS}
+    if recordings and not about["taken"]:
         reasons.append(f"{name} reads a recording of R's")
     known = {entry["sha256"] for entry in in_r.about["read"]}
     results = {entry["sha256"]: entry["path"] for entry in in_r.about["written"]}
@@ -44,13 +46,14 @@ def check_origins(port: Port, in_r: Recording, run: PortRun) -> tuple[list[str],
     for path, digest in run.read.items():
         if digest in results.keys() - known:
             reasons.append(f"{about['read'][str(path)]} reads a copy of R's {results[digest]}")
-        elif digest not in known and not (path.parent / ARRAYS).exists():
+        elif digest not in known and path.parent not in recordings:
             others.append(port.relative(path))
     unread = [entry for entry in data_files(in_r) if entry["sha256"] not in run.read.values()]
     if run.failure:
         return reasons, []
     for entry, path in zip(unread, port.located(unread), strict=True):
-        if others:
+        # A script that only scores reads a model of R's, and its port the same once imported.
+        if others and (in_r.about["holds_training"] or path.suffix.lower() in TEXT_TABLES):
             reasons.append(f"R read {entry['path']}, and {name} reads {others[0]} instead")
         elif not path.is_file():
             reasons.append(f"{entry['path']}, which R read, is not in {port.workdir}")

@@ -12,11 +12,11 @@ from pyport.verify.port.causes import Cause
 from pyport.verify.port.cost import Cost, cost_of
 from pyport.verify.port.findings import Finding
 from pyport.verify.port.matching import compare_call
-from pyport.verify.port.namesakes import PREFIX, compare_variables
 from pyport.verify.port.origins import check_origins, explained
 from pyport.verify.port.running import Port, PortRun, run_port
 from pyport.verify.port.tables import compare_tables
 from pyport.verify.port.values import History
+from pyport.verify.port.variables import PREFIX, compare_variables
 from pyport.verify.review import describe_training
 from pyport.verify.source import Script
 from pyport.wording import counted
@@ -66,8 +66,14 @@ def prove(port: Port, recording: Recording) -> Proof:
         if finding.suspects and "label" in finding.suspects:  # it may be passed by position
             finding.suspects = [*finding.suspects, *in_r.keys_of(call.seen().vector("label"))]
     variables = list(compare_variables(in_r, in_python))
-    awaited = [call.facts["statement"] for call in _needed(r) if call not in pairs]
-    causes = _explain(results, variables, script, blame, script.upstream(awaited))
+    lacking = [call.facts["statement"] for call in _needed(r) if call not in pairs]
+    awaited = script.upstream(number for number in lacking if number is not None)
+    for finding in variables:
+        if finding.difference and finding.cause:
+            finding.note = finding.note if finding.behind else finding.cause.summary
+            if run.failure or (finding.behind and finding.statement in awaited):
+                finding.status, finding.difference = "unchecked", None  # it is not finished
+    causes = _explain(results, variables, script, blame, awaited)
 
     for finding in results:
         if finding.line is None and finding.statement is not None:
@@ -76,7 +82,7 @@ def prove(port: Port, recording: Recording) -> Proof:
         NOUNS.get(str(call.kind)) for call, each in by_call.items() if each.status != "unchecked"
     ]
     kinds += ["table" for each in tables if each.status == "equal"]
-    final = next(reversed(r.of("train")), None)
+    final = next(iter(r.final("train")), None)
     moved = [c for c in pairs if c.kind == "predict" and by_call[c].difference]
     return Proof(
         run,
@@ -116,17 +122,15 @@ def _extra(python: Calls, pairs: Mapping[Call, Call]) -> Iterator[Finding]:
 
 def _needed(r: Calls) -> list[Call]:
     """The final model and its predictions; without a model, whatever comes nearest to one."""
-    final = r.of("train")[-1:] or r.of("cv")[-1:]
-    if final and final[0].obstacle:
-        return final
-    scores = [
-        call
-        for call in r.comparable("predict")
-        if not final
-        or (call.model and not call.model.obstacle and call.model.result == final[0].result)
-    ]
+    final = r.final("train") or r.final("cv")
+    scores = r.of("predict")
+    if models := [call.model for call in scores if call.model]:
+        # Where R ends with a model that it never uses, the one that it last used is needed too.
+        used = final[0] if final[0].result in {each.result for each in models} else models[-1]
+        scores = [call for call in scores if call.model and call.model.result == used.result]
+        final = list(dict.fromkeys([*final, used]))
     counts = collections.Counter(call.facts["statement"] for call in scores)
-    return final + ([c for c in scores if counts[c.facts["statement"]] < _SWEEP] or scores)
+    return final + ([call for call in scores if counts[call.facts["statement"]] < _SWEEP] or scores)
 
 
 def _missing(
@@ -136,8 +140,8 @@ def _missing(
     reasons, needed = [], _needed(r)
     if missing := [call for call in needed if call not in pairs]:
         call = missing[0]
-        what = f"R's {'' if call.kind == 'predict' else 'final '}{NOUNS[str(call.kind)]}"
-        what += f" at line {call.facts['line']}"
+        final = "final " * (call is needed[0] and call.kind != "predict")
+        what = f"R's {final}{NOUNS[str(call.kind)]} at line {call.facts['line']}"
         if call.obstacle:
             reasons.append(f"{what} cannot be compared: {call.obstacle}")
         else:
@@ -146,7 +150,7 @@ def _missing(
         reasons.append("the script holds a training call, but R was not seen to make it")
     elif not needed and all(each.status == "unchecked" for each in tables):
         reasons.append("there is no model, prediction or written table to compare")
-    trained = [call for call in python.of("train") if "failed" not in call.facts]
+    trained = python.of("train")
     paired = {call.identity for call in pairs.values()}
     if trained and (trained[-1].obstacle or trained[-1].identity not in paired) and not missing:
         reasons.append(
@@ -166,27 +170,24 @@ def _explain(
 
     `awaited` are the statements behind what the port has yet to compute.
     """
-    for finding in variables:
-        if finding.difference and finding.cause:
-            finding.note = finding.cause.summary
     pending = [each for each in variables if each.statement in awaited]
     differing = [each for each in (*results, *pending) if each.difference]
     causes: list[Cause] = []
-    spoilt: set[int] = set()
+    affected: set[int] = set()
     for finding in sorted(differing, key=lambda each: each.statement or 0):
         number = finding.statement or 0
-        if spoilt & script.upstream([number]):
+        if affected & script.upstream([number]):
             finding.status = "consequence"
         elif len(causes) < _CAUSES_SOUGHT:
             finding.cause = _cause(finding, number, blame)
             if finding.cause.summary in [cause.summary for cause in causes]:
                 finding.status = "consequence"
             causes.append(finding.cause)
-        spoilt.add(number)
-    spoilt |= {cause.statement for cause in causes}
+        affected.add(number)
+    affected |= {cause.statement for cause in causes}
     for finding in variables:
         if finding.difference and finding.statement not in awaited:
-            follows = spoilt & script.upstream([finding.statement or 0])
+            follows = affected & script.upstream([finding.statement or 0])
             finding.status = "consequence" if follows else "harmless"
     return causes
 

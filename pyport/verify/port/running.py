@@ -2,14 +2,17 @@
 
 import contextlib
 import json
+import math
 import os
 import re
 import secrets
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from pyport import processes
 from pyport.errors import InputError
@@ -69,13 +72,18 @@ def run_port(port: Port, in_r: Recording) -> PortRun:
     outputs = {name: path for name, path in listed.items() if path.resolve() not in inputs}
     with tempfile.TemporaryDirectory(prefix="pyport-") as name, set_aside(outputs.values()):
         folder = Path(name)
-        in_r.save(folder / "r")
         protected = list(map(str, inputs - {path.resolve() for path in listed.values()}))
         orders = {"port": str(port.path), "args": list(port.args), "timeout": port.timeout}
         (folder / ORDERS).write_text(json.dumps(orders | {"protected": protected}))
-        code = _wait_for(port, folder)
+        code = _wait_for(port, folder, in_r)
         if not (folder / MANIFEST).exists():
-            about = {"read": {}, "written": {}, "taken": {}, "ran_r": None, "warnings": []}
+            about: dict[str, Any] = {
+                "read": {},
+                "written": {},
+                "taken": {},
+                "ran_r": None,
+                "warnings": [],
+            }
             return PortRun(Recording(about, []), _sudden_end(port, folder, code))
         recording = Recording.load(folder)
         for path in map(Path, recording.about["written"]):
@@ -112,7 +120,7 @@ def _put_back(kept: Path, path: Path) -> None:
         kept.replace(path)
 
 
-def _wait_for(port: Port, folder: Path) -> int | None:
+def _wait_for(port: Port, folder: Path, in_r: Recording) -> int | None:
     """The exit code, or `None` if the process had to be stopped."""
     # Agg draws nothing on a screen, so that no plot waits to be closed.
     environment = os.environ | {RECORDING_VARIABLE: str(folder / "r"), "MPLBACKEND": "Agg"}
@@ -125,10 +133,13 @@ def _wait_for(port: Port, folder: Path) -> int | None:
             stdout=subprocess.DEVNULL,
             stderr=errors,
         )
+    deadline = time.monotonic() + (port.timeout or math.inf) + _GRACE
     try:
-        return process.wait(port.timeout and port.timeout + _GRACE)
-    except subprocess.TimeoutExpired:
-        return None
+        while process.poll() is None and time.monotonic() < deadline:
+            if (folder / "r").exists() and not (folder / "r" / MANIFEST).exists():
+                in_r.save(folder / "r")  # the port takes a recorded value
+            time.sleep(0.05)
+        return process.returncode
     finally:
         processes.kill(process)
 

@@ -55,7 +55,7 @@ class Snapshots:
             return Snapshot("matrix", frame if frame is None else pd.DataFrame(frame.astype(float)))
         if isinstance(value, _SCALARS):
             value = [value]
-        if isinstance(value, list | tuple | range) and all(isinstance(v, _SCALARS) for v in value):
+        if isinstance(value, list | tuple) and all(isinstance(v, _SCALARS) for v in value):
             value = pd.Series(value)
         if isinstance(value, pd.Series | pd.Index | np.ndarray | pd.api.extensions.ExtensionArray):
             column = self._column(pd.Series(value, copy=True))

@@ -16,7 +16,7 @@ from pyport.verify.port.values import Column
 from pyport.wording import listed
 
 TEXT_TABLES = (".csv", ".tsv", ".txt", ".tab", ".dat")
-_OTHER_TABLES = (".xlsx", ".parquet", ".feather", ".gz", ".json")
+_OTHER_TABLES = (".xlsx", ".parquet", ".feather", ".gz")
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d*|(?=\.\d))(?:\.\d*)?(?:[eE][-+]?\d+)?|[Ii]nf)"
 _SPELLINGS = {"": "NA", "NaN": "NA", "nan": "NA", "True": "TRUE", "False": "FALSE"}
 _R_DIGITS = 15

@@ -2,13 +2,15 @@
 
 import os
 import sys
+import time
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 from pyport.errors import InputError
 from pyport.files import StrPath
 from pyport.rbase.random import RandomStream
-from pyport.stages.recording import Recording
+from pyport.stages.recording import MANIFEST, Recording
 from pyport.verify.source import name_key
 from pyport.wording import listed
 
@@ -54,17 +56,24 @@ def r_stream(line: int, *, golden: StrPath | None = None) -> RandomStream:
 
 
 def _recording(golden: StrPath | None, what: str) -> Recording:
-    folder = os.environ.get(RECORDING_VARIABLE) or golden
-    if folder is None:
+    if folder := os.environ.get(RECORDING_VARIABLE):
+        sys.audit(TAKEN, what)
+        return _asked_for(folder)
+    if golden is None:
         raise InputError(
             f"this step still takes {what}; port it, run the file with pyport verify --port, "
             "or name a recording with golden="
         )
-    sys.audit(TAKEN, what)
-    return _loaded(folder) if os.environ.get(RECORDING_VARIABLE) else Recording.load(folder)
+    return Recording.load(golden)
 
 
-_loaded = lru_cache(1)(Recording.load)
+@lru_cache(1)
+def _asked_for(folder: str) -> Recording:
+    """Few ports need it, so `pyport verify` saves it only once this folder has been made."""
+    Path(folder).mkdir(exist_ok=True)
+    while not Path(folder, MANIFEST).exists():
+        time.sleep(0.05)
+    return Recording.load(folder)
 
 
 def _statement(recording: Recording, line: int) -> int:

@@ -47,7 +47,7 @@ class Trace:
         if error:
             frames = reversed(list(traceback.walk_tb(error.__traceback__)))
         else:
-            frames = traceback.walk_stack(sys._getframe())  # type: ignore[assignment]
+            frames = traceback.walk_stack(sys._getframe())
         for frame, line in frames:
             if frame.f_code.co_filename in self._watcher.sources:
                 return f"{Path(frame.f_code.co_filename).name}, line {line}"
@@ -122,7 +122,9 @@ class Trace:
 
     def _input(self, make: Callable[[], Parts], *contents: Any) -> int:
         """The number of an input, which is kept once however many calls share it."""
-        key = b"".join(hashlib.sha256(np.ascontiguousarray(each)).digest() for each in contents)
+        key = b"".join(
+            hashlib.sha256(np.ascontiguousarray(each).tobytes()).digest() for each in contents
+        )
         if key not in self._input_numbers:
             self._inputs.append(Stage(f"input {len(self._inputs) + 1}", make()))
             self._input_numbers[key] = len(self._inputs)

@@ -19,6 +19,8 @@ class Trap(NamedTuple):
     words: str
     advice: str
     test: _Test | None = None
+    unless: str = ""
+    """Words that rule it out."""
 
     def __str__(self) -> str:
         return f"{self.topic}: {self.advice} (docs/porting.md)"
@@ -96,6 +98,7 @@ VALUES = (
         "na.rm",
         "R leaves out the missing values here, whereas + and NumPy's functions pass them on",
         _only_python_lacks,
+        unless="is.na coalesce replace_na",
     ),
     Trap(
         "na.rm",
@@ -182,4 +185,7 @@ def trap_for_rows(words: Collection[str]) -> str | None:
 
 
 def _named(trap: Trap, words: Collection[str]) -> bool:
-    return not trap.words or any(word in words for word in trap.words.split())
+    fits, ruled_out = (
+        not set(each.split()).isdisjoint(words) for each in (trap.words, trap.unless)
+    )
+    return (fits or not trap.words) and not ruled_out

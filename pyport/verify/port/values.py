@@ -128,13 +128,13 @@ class Version:
         self,
         variable: Variable,
         place: Place,
-        namesake: "Version | None",
+        in_r: "Version | None",
         known: dict[Hashable, Column],
     ) -> None:
         self._known = known
         self.name, self.key, self.place = variable.name, name_key(variable.name), place
         self.statement, self.is_local = variable.statement, bool(variable.function)
-        self._variable, self._namesake = variable, namesake
+        self._variable, self._in_r = variable, in_r
 
     @cached_property
     def columns(self) -> Mapping[str, Column]:
@@ -151,8 +151,8 @@ class Version:
         if value.ndim == 1:
             return {self.key: Column(self.name, value)}
         names = list(map(str, value.columns))
-        if self._namesake and names == list(map(str, range(len(names)))):
-            theirs = [column.name for column in self._namesake.columns.values()]
+        if self._in_r and names == list(map(str, range(len(names)))):
+            theirs = [column.name for column in self._in_r.columns.values()]
             names = theirs if len(theirs) == len(names) else names
         columns: dict[str, Column] = {}
         for name, (_, values) in zip(names, value.items(), strict=True):
@@ -182,9 +182,9 @@ class History:
         known: dict[Hashable, Column] = {}
         for variable in recording.variables:
             statement, key = recording.statements[variable.statement], name_key(variable.name)
-            namesakes = names_from.by_key.get(key) if names_from else None
+            same_name = names_from.by_key.get(key) if names_from else None
             place = Place(statement["file"], statement["first"])
-            version = Version(variable, place, namesakes[-1] if namesakes else None, known)
+            version = Version(variable, place, same_name[-1] if same_name else None, known)
             self.versions.append(version)
             self.by_key[key].append(version)
 

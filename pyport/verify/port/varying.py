@@ -67,6 +67,11 @@ class _Copy:
     def fill(self, files: set[Path], tables: Sequence[Path], folders: Sequence[Path]) -> None:
         for folder in (*folders, *(path.parent for path in files)):
             self.moved(folder).mkdir(parents=True, exist_ok=True)
+        # R's here package looks for the project's top folder by such files.
+        for folder in {folder for path in files for folder in path.parents}:
+            marked = (folder / ".here").exists() or (folder / ".git").exists()
+            if folder.is_relative_to(self.root) and (marked or any(folder.glob("*.Rproj"))):
+                self.moved(folder / ".here").touch()
         for path in filter(Path.is_file, files):
             shutil.copyfile(path, self.moved(path))
         for path in map(self.moved, tables):

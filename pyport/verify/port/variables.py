@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from pyport.stages.differences import ABSENT, Difference
 from pyport.stages.stage import is_text
@@ -20,24 +21,34 @@ def compare_variables(r: History, python: History) -> Iterator[Finding]:
     in_python = {version.name for version in python.versions}
     for version in sorted(last.values(), key=lambda each: each.statement):
         others = python.by_key.get(version.key, [])
-        # R tells `x` from `X`, so a variable with an exact namesake is nobody else's.
+        # R tells `x` from `X`, so a variable that the port spells exactly so is nobody else's.
         exact = version.name in in_python
         others = [o for o in others if (o.name == version.name if exact else o.name not in last)]
         others = [each for each in others if not each.is_local][-1:] or others
+        if not others:
+            continue
         findings = [_compare(version, other) for other in others]
-        if findings:
-            yield next((each for each in findings if each.status == "equal"), findings[-1])
+        finding = next((each for each in findings if each.status == "equal"), findings[-1])
+        earlier = (each for each in reversed(r.by_key[version.key][:-1]) if finding.difference)
+        if reached := next((e for e in earlier if _compare(e, others[-1]).status == "equal"), None):
+            finding.note = f"it is as R's was after line {reached.place.line}"
+            finding.behind = True
+        yield finding
 
 
 def _compare(r: Version, python: Version) -> Finding:
     finding = Finding(PREFIX + r.name, "equal", r.statement, r.place.line, r.rows * len(r.columns))
     if not (r.columns and python.columns):
-        finding.status, finding.note = "unchecked", "it is too large to compare"
+        finding.status, finding.note = "unchecked", "it is empty, or too large to compare"
         return finding
     ours, theirs = r.columns, python.columns
     if len(ours) == len(theirs) == 1:
         theirs = dict(zip(ours, theirs.values(), strict=True))
-    if r.rows != python.rows:
+    if r.is_vector and len(theirs) > 1 and r.rows == python.rows * len(theirs):
+        # As R xgboost 1.x gives the predictions for several classes.
+        cells = np.column_stack([column.cells for column in theirs.values()]).ravel()
+        theirs, finding.note = {r.key: Column(r.name, pd.Series(cells))}, "row by row"
+    elif r.rows != python.rows:
         sizes = Difference("size", "rows", str(r.rows), str(python.rows), 1, 1)
         summary = f"has {counted(r.rows, 'row')} in R and {python.rows:,} in Python"
         return finding.differs(sizes, Cause(summary), None)

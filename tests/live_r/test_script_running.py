@@ -227,6 +227,14 @@ def test_packages_are_installed_and_a_script_for_1_x_is_recognised(tmp_path):
     assert reasons(recording, strict=True) == []
 
 
+def test_a_script_that_changed_its_input_is_not_run_again(tmp_path):
+    count = write(tmp_path / "count", "1")
+    code = 'write(scan("count") + 1, "count"); loadNamespace(paste0("ca", "Tools"))'
+    with pytest.raises(RError, match="also needs caTools, now installed, but it has changed"):
+        record_script(write(tmp_path / "s.R", code), r_xgboost="1.7")
+    assert count.read_text() == "2\n"
+
+
 def test_a_package_that_another_asks_for_is_installed_and_remembered(tmp_path):
     code = 'cat("run\\n", file = "runs", append = TRUE); loadNamespace(paste0("ca", "Tools"))'
     script = write(tmp_path / "s.R", code)

@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -80,15 +81,18 @@ def single_values(values: dict[str, Any]) -> dict[str, Any]:
 def run(r: RSession, job: Job, surveyed: dict[str, Any]) -> Journal:
     """Run the script to its end, again if it turns out to need packages that it does not name."""
     with _packages_found_earlier(job) as discovered:
-        for attempt in range(1, 10):
+        for attempt in itertools.count(1):
             packages = {*surveyed["packages"], *discovered}
             journal = _run_once(r, job, len(surveyed["spans"]), packages, attempt)
             new = _lacking(journal) - packages if job.pinned else set()
-            if not new or _changed_its_input(journal):
-                break
             discovered |= new
-            if new <= set(package_layer(r.r_xgboost, {*packages, *new}).absent):
+            if not new or new <= set(package_layer(r.r_xgboost, packages | new).absent):
                 break
+            if changed := _changed_input(journal):
+                raise RError(
+                    f"{job.script.name} also needs {', '.join(sorted(new))}, now installed, "
+                    f"but it has changed its input {changed}; restore that and run it again"
+                )
     if failure := _failure(journal, job, r):
         raise failure
     return journal
@@ -137,9 +141,11 @@ def _packages_found_earlier(job: Job) -> Iterator[set[str]]:
     with contextlib.suppress(OSError, ValueError):
         known = json.loads(path.read_bytes())
     packages = set(known)
-    yield packages
-    if packages != set(known):
-        write_files({path: json.dumps(sorted(packages)).encode()})
+    try:
+        yield packages
+    finally:
+        if packages != set(known):
+            write_files({path: json.dumps(sorted(packages)).encode()})
 
 
 def absent_packages(journal: Journal) -> set[str]:
@@ -164,9 +170,9 @@ def has_changed(event: Event) -> bool:
     return now.st_size != event["size"] or abs(now.st_mtime - event["changed"]) > 1e-6
 
 
-def _changed_its_input(journal: Journal) -> bool:
+def _changed_input(journal: Journal) -> str | None:
     first = {event["path"]: event for event in reversed(journal.events("file"))}
-    return any(event["how"] == "read" and has_changed(event) for event in first.values())
+    return next((k for k, v in first.items() if v["how"] == "read" and has_changed(v)), None)
 
 
 def _failure(journal: Journal, job: Job, r: RSession) -> PyportError | None:

@@ -78,6 +78,7 @@ close_script <- function(...) {
   record("end", list(
     ending = c(state$ending, "error")[1], line = state$now[2], message = message,
     absent_file = state$absent_file, folder = getwd(),
+    absent = I(Filter(Negate(is_installed), as.character(settings$packages))),
     sought = I(Filter(Negate(is_installed), as.character(names(state$sought)))),
     versions = lapply(sapply(loaded, getNamespaceVersion, simplify = FALSE), unname)
   ))

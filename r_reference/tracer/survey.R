@@ -73,7 +73,8 @@ note_packages <- function(name, arguments, found) {
   } else if (name %in% c("::", ":::")) {
     add("packages", as.character(arguments[[1]]))
   } else if (name %in% c("data", "set_engine")) {
-    add("packages", strings_in(arguments[tags == if (name == "data") "package" else ""]))
+    named <- strings_in(arguments[tags == if (name == "data") "package" else ""])
+    add("packages", setdiff(named, c("lm", "glm")))  # the other engines are named after a package
   } else if (name %in% loaders || any(as.character(arguments[symbols]) %in% loaders[1:3])) {
     named <- tags %in% c("", "package", "pkgs", "char", "X")
     by_value <- !name %in% c("library", "require", "p_load", "shelf") ||

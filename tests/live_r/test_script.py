@@ -64,6 +64,7 @@ read.delim("odd.txt", FALSE, ";", colClasses = c("numeric", NA, "factor"))  # re
 writeLines(c("a b,", "1,2"), "n.csv"); read.csv("n.csv", check.names = FALSE)  # read.csv
 writeBin(as.raw(c(97, 10, 90, 252, 114, 10)), "l.csv"); read.csv("l.csv"); read.csv("l.csv", fileEncoding = "latin1")  # read.csv? read.csv
 read.csv(readr::readr_example("mtcars.csv")); read.csv(text = "a\\n1")  # read.csv read.csv?
+writeLines("a,b", "e.csv"); read.csv("e.csv")  # read.csv?
 readr::read_delim("odd.txt", ";", col_names = FALSE, na = "?", col_types = "icc")  # read_delim
 readr::read_csv("policies.csv", col_types = readr::cols(claims = "i", cover = "f"))  # read_csv
 readr::read_csv("policies.csv", col_select = c(cost, band))  # read_csv?

@@ -2,6 +2,7 @@
 
 import hashlib
 import textwrap
+import uuid
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,11 @@ def write(path, text):
     path.parent.mkdir(exist_ok=True)
     path.write_text(textwrap.dedent(text), encoding="utf-8")
     return path
+
+
+def new_script(folder):
+    """A path of which the cache remembers nothing, even if pytest has used the folder before."""
+    return folder / f"{uuid.uuid4()}.R"
 
 
 def statuses(recording):
@@ -229,15 +235,15 @@ def test_packages_are_installed_and_a_script_for_1_x_is_recognised(tmp_path):
 
 def test_a_script_that_changed_its_input_is_not_run_again(tmp_path):
     count = write(tmp_path / "count", "1")
-    code = 'write(scan("count") + 1, "count"); loadNamespace(paste0("ca", "Tools"))'
+    code = 'n <- scan("count"); write(n + 1, "count"); loadNamespace(paste0("ca", "Tools"))'
     with pytest.raises(RError, match="also needs caTools, now installed, but it has changed"):
-        record_script(write(tmp_path / "s.R", code), r_xgboost="1.7")
+        record_script(write(new_script(tmp_path), code), r_xgboost="1.7")
     assert count.read_text() == "2\n"
 
 
 def test_a_package_that_another_asks_for_is_installed_and_remembered(tmp_path):
     code = 'cat("run\\n", file = "runs", append = TRUE); loadNamespace(paste0("ca", "Tools"))'
-    script = write(tmp_path / "s.R", code)
+    script = write(new_script(tmp_path), code)
     for runs in (2, 3):
         assert "caTools" in record_script(script, r_xgboost="1.7").about["dependencies"]
         assert len((tmp_path / "runs").read_text().split()) == runs
@@ -264,7 +270,7 @@ def test_your_own_r_decides_the_release(tmp_path, monkeypatch):
         ("read.csv('data/d.csv')", RError, 'R has no data/d.csv, so .* workdir="/.*[^R]"$'),
         ("stop('no y'); xgboost(data = 1)", RError, 'no y. It is written .* r_xgboost="1.7"'),
         (
-            "library(notapackage); require(nothere); absent()",
+            "library(notapackage); absent(); nothere::later()",
             MissingComponentError,
             "could not find .* needs the R packages notapackage, nothere, which .* `python`",
         ),

@@ -68,7 +68,7 @@ class Calls:
             del call["file_name"]
         if given := call.pop("options", None):
             try:
-                call["arguments"] = reading_arguments(given, contents)
+                call["arguments"] = reading_arguments(given, contents, result["rows"])
                 call |= {name: given.get(name) for name in ("reader", "row_names", "collation")}
                 self._files[call["file"]] = contents
             except NotPortedError as refusal:

@@ -11,11 +11,12 @@ _COMPRESSED = (b"\x1f\x8b", b"BZh", b"\xfd7zXZ", b"PK\x03\x04")
 _ENCODINGS = {"": "utf-8", "UTF-8": "utf-8", "UTF-8-BOM": "utf-8"}
 
 
-def reading_arguments(given: Mapping[str, Any], contents: bytes) -> dict[str, Any]:
+def reading_arguments(given: Mapping[str, Any], contents: bytes, rows: int) -> dict[str, Any]:
     """The keywords for `read_csv` or `read_csv_base`, whichever R's `reader` is."""
     encoding = _ENCODINGS.get(given.get("encoding", ""), given.get("encoding"))
     _require(not contents.startswith(_COMPRESSED), "reading a compressed file")
-    _require(encoding != "utf-8" or _is_utf_8(contents), "keeping bytes that are not UTF-8")
+    _require(encoding != "utf-8" or _is_text(contents), "keeping bytes that are not text")
+    _require(rows > 0, "reading a table without rows")
     names = given["column_names"] or None
     types = dict(zip(given["typed"], given["types"], strict=False)) or given["types"] or None
     shared = {name: given[name] for name in ("delimiter", "decimal", "skip")}
@@ -43,8 +44,9 @@ def reading_arguments(given: Mapping[str, Any], contents: bytes) -> dict[str, An
     }
 
 
-def _is_utf_8(contents: bytes) -> bool:
-    return contents.isascii() or contents.decode(errors="replace").encode() == contents
+def _is_text(contents: bytes) -> bool:
+    valid = contents.isascii() or contents.decode(errors="replace").encode() == contents
+    return valid and b"\0" not in contents
 
 
 def _require(holds: object, what: str) -> None:

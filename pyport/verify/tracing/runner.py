@@ -111,6 +111,7 @@ def _run_once(r: RSession, job: Job, statements: int, packages: set[str], attemp
         "workdir": job.workdir.as_posix(),
         "journal": folder.as_posix(),
         "statements": statements,
+        "packages": sorted(packages),
         "seed": job.seed,
         "variables": job.variables,
         "pinned": job.pinned,
@@ -185,9 +186,11 @@ def _failure(journal: Journal, job: Job, r: RSession) -> PyportError | None:
     cause = f"R stopped in {place}: {one_line(end['message']).rstrip('.')}"
     if absent := end["absent_file"]:
         return RError(f"{cause}; {_where_to_find(absent, Path(end['folder']), job)}")
-    if lacking := sorted(_lacking(journal)):
+    if lacking := _lacking(journal):
         owner = f"conda-forge's R for xgboost {r.r_xgboost}" if job.pinned else "this R"
-        return missing_packages(lacking, owner, f"{cause}. {job.script.name}")
+        return missing_packages(
+            sorted({*lacking, *end["absent"]}), owner, f"{cause}. {job.script.name}"
+        )
     return RError(cause)
 
 

@@ -13,8 +13,11 @@ survey <- function(path, workdir) {
   found$strings <- new.env()
   for (i in seq_along(program$statements)) {
     statement <- program$statements[[i]]
-    if (isFALSE(statement$options$eval) || identical(statement$options$eval, quote(F))) next
-    visit(statement$code, statement$first, found, workdir, i)
+    # A chunk that is switched off needs no package, but the document still holds its training.
+    off <- isFALSE(statement$options$eval) || identical(statement$options$eval, quote(F))
+    into <- if (off) list2env(as.list(found)) else found
+    visit(statement$code, statement$first, into, workdir, i)
+    found$sites <- into$sites
   }
   loaded_by_name <- unlist(mget(as.character(found$name_lists), found$strings, ifnotfound = ""))
   packages <- unique(c(found$packages, loaded_by_name))

@@ -199,7 +199,7 @@ def test_a_document_runs_the_chunks_that_knitr_would(tmp_path):
         ```{r}
         #| label: skipped
         #| eval: false
-        xgboost::xgb.train()
+        library(notapackage); xgboost::xgb.train()
         ```
         ```{r error=TRUE}
         stop("shown in the document")
@@ -210,6 +210,7 @@ def test_a_document_runs_the_chunks_that_knitr_would(tmp_path):
     document.write_text("\ufeff" + textwrap.dedent(text), encoding="utf-8", newline="\r\n")
     recording = record_script(document, variables=True)
     assert last_value(recording, "ran").tolist() == ["setup", "inline", tmp_path.name]
+    assert reasons(recording) == ["the script trains a model, but no training was checked"]
     (stage,) = recording.stages
     assert stage.name == "data.matrix, line 21"
     # The seed serves a script that sets none.

@@ -11,7 +11,7 @@ from pyport.boosting.parameters import is_classification
 from pyport.errors import InputError, warn
 from pyport.rbase import summaries
 from pyport.rbase.collation import Collation, sort_text
-from pyport.rbase.cut import cut
+from pyport.rbase.intervals import cut
 from pyport.rbase.printing import as_character
 from pyport.rbase.random import RandomStream
 from pyport.rbase.releases import Release
@@ -74,7 +74,12 @@ def _stratify(label: Floats, nfold: int, strata: Strata) -> tuple[NDArray[np.int
         values, stratum = np.unique(label, return_inverse=True)
         return stratum, [as_character(value) for value in values]
     n_breaks = min(max(len(label) // nfold, 2), 5)
-    return cut(label, np.unique(summaries.quantile(label, np.linspace(0, 1, n_breaks))))
+    bins = cut(
+        label,
+        np.unique(summaries.quantile(label, np.linspace(0, 1, n_breaks))),
+        include_lowest=True,
+    )
+    return bins.codes, bins.categories.tolist()
 
 
 def checked_folds(folds: Sequence[ArrayLike], n_rows: int) -> list[Rows]:

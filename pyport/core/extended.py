@@ -31,10 +31,18 @@ row_first_means = _by_row("row_first_means")
 row_means = _by_row("row_means")
 row_variances = _by_row("row_variances")
 
+_covariances = c_function("covariances", None, c_int64, c_int64, _DOUBLES, _DOUBLES, _DOUBLES)
 _read_digits = c_function("read_digits", c_double, c_int64, c_char_p, c_int32, c_int64)
 _read_decimals = c_function(
     "read_decimals", None, c_int64, c_int64, array_of(np.uint8), c_uint8, _DOUBLES
 )
+
+
+def covariances(rows: Floats) -> tuple[Floats, Floats]:
+    """The covariance of each pair of rows, and each row's deviation from its unrounded variance."""
+    out, spreads = np.empty((len(rows), len(rows))), np.empty(len(rows))
+    _covariances(*rows.shape, np.ascontiguousarray(rows, np.float64), out, spreads)
+    return out, spreads
 
 
 def read_digits(digits: str, radix: int, exponent: int) -> float:

@@ -1,12 +1,69 @@
-"""The parts of base R that decide a number or an order."""
+"""Base R's functions, wherever pandas or NumPy gives another value or has none.
+
+A Series keeps its index, but arguments are matched by position. Positions count from 1.
+"""
 
 from typing import TYPE_CHECKING
 
 from pyport.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from pyport.rbase.coercion import (
+        as_character,
+        as_integer,
+        as_matrix,
+        as_numeric,
+        factor,
+        ifelse,
+        paste,
+        relevel,
+    )
+    from pyport.rbase.dates import as_date
+    from pyport.rbase.intervals import cut
+    from pyport.rbase.maths import exp, expm1, log, log1p, power
+    from pyport.rbase.merging import merge
+    from pyport.rbase.moments import cor, median, scale, sd, sum, var
+    from pyport.rbase.ordering import max_col, order, rank, table
+    from pyport.rbase.rounding import round, signif
     from pyport.rbase.summaries import mean, quantile, seq
+    from pyport.rbase.vectors import rep
 
-__all__ = ["mean", "quantile", "seq"]
+__all__ = [
+    "as_character",
+    "as_date",
+    "as_integer",
+    "as_matrix",
+    "as_numeric",
+    "cor",
+    "cut",
+    "exp",
+    "expm1",
+    "factor",
+    "ifelse",
+    "log",
+    "log1p",
+    "max_col",
+    "mean",
+    "median",
+    "merge",
+    "order",
+    "paste",
+    "power",
+    "quantile",
+    "rank",
+    "relevel",
+    "rep",
+    "round",
+    "scale",
+    "sd",
+    "seq",
+    "signif",
+    "sum",
+    "table",
+    "var",
+]
 
-__getattr__ = lazy_exports(__name__, __all__, "summaries")
+# `coercion` and `maths` come before the modules that import plainer functions of the same names.
+_FIRST = ("coercion", "maths", "summaries", "moments", "vectors")
+_OTHERS = ("rounding", "intervals", "ordering", "dates", "merging")
+__getattr__ = lazy_exports(__name__, __all__, *_FIRST, *_OTHERS)

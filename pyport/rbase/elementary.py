@@ -29,6 +29,10 @@ def log1p(x: ArrayLike) -> Floats:
     return _by_library(np.log1p, math.log1p, x)
 
 
+def expm1(x: ArrayLike) -> Floats:
+    return _by_library(np.expm1, math.expm1, x)
+
+
 def exp(x: ArrayLike) -> Floats:
     return libm.exp(x)
 

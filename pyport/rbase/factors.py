@@ -29,6 +29,9 @@ class Factor(NamedTuple):
         codes = [position.get(level, -1) for level in self.levels]
         return Factor(recode(self.codes, codes), tuple(position))
 
+    def categorical(self, ordered: bool = False) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.codes, pd.Index(self.levels, dtype="str"), ordered)
+
     def without_unused_levels(self) -> "Factor":
         used = np.unique(self.codes[self.codes >= 0])
         return self.with_levels(self.levels[code] for code in used)
@@ -42,8 +45,7 @@ def as_factor(series: pd.Series, *, collation: Collation = "icu") -> pd.Categori
     """
     check_choice("collation", collation, Collation)
     series = pd.Series(series)
-    codes, levels = factorize(series, collation).without_unused_levels()
-    return pd.Categorical.from_codes(codes, pd.Index(levels, dtype="str"), is_ordered(series))
+    return factorize(series, collation).without_unused_levels().categorical(is_ordered(series))
 
 
 def is_ordered(series: pd.Series) -> bool:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pyport.errors import InputError, NotPortedError, check_choice
 from pyport.rbase import weighted
+from pyport.rbase.binomial import draw_binomial
 from pyport.rbase.generators import GENERATORS, Lecuyer, RngKind, Twister
 
 if TYPE_CHECKING:
@@ -113,6 +114,19 @@ class RandomStream:
         # The standard library has R's algorithm for the normal quantile; SciPy has another.
         normal = np.fromiter(map(NormalDist().inv_cdf, probabilities.tolist()), np.float64, n)
         return mean + sd * normal
+
+    def rbinom(self, n: int, size: ArrayLike, prob: ArrayLike) -> NDArray[np.int64]:
+        """`rbinom(n, size, prob)`. `size` and `prob` are recycled."""
+        sizes, chances = (np.asarray(each, np.float64).ravel() for each in (size, prob))
+        whole = (sizes >= 0) & (sizes < INTEGER_MAX) & (sizes == np.floor(sizes))
+        possible = (chances >= 0) & (chances <= 1)
+        if n < 0 or not (whole.size and possible.size and whole.all() and possible.all()):
+            raise InputError("rbinom needs n >= 0, a whole size >= 0 and a prob from 0 to 1")
+        pairs = zip(
+            np.resize(sizes, n).astype(int).tolist(), np.resize(chances, n).tolist(), strict=True
+        )
+        draws = (draw_binomial(*pair, lambda: self._generator.uniforms(1).item()) for pair in pairs)
+        return np.fromiter(draws, np.int64, n)
 
     def sample(
         self,

@@ -1,18 +1,19 @@
 """R's sums, means and quantiles. R adds in order and in long double; NumPy does neither."""
 
 import math
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from pyport.core import extended
-from pyport.errors import InputError
-
-Floats = NDArray[np.float64]
+from pyport.errors import InputError, ParityWarning, warn
+from pyport.rbase.vectors import Floats, doubles
 
 _FUZZ = 100 * np.finfo(float).eps
+_NUDGE = 4 * np.finfo(float).eps
 _MAX_STEPS = 2**31 - 1
+# Hyndman and Fan's (1996) a and b, for the continuous types other than 7.
+_PLOTTING_POSITIONS = {4: (0, 1), 5: (0.5, 0.5), 6: (0, 0), 8: (1 / 3, 1 / 3), 9: (3 / 8, 3 / 8)}
 
 
 def total(x: ArrayLike) -> float:
@@ -20,9 +21,12 @@ def total(x: ArrayLike) -> float:
     return float(extended.row_sums(x))
 
 
-def mean(x: ArrayLike) -> float:
-    """`mean(x)`."""
-    return float(extended.row_means(_numbers(x)))
+def mean(x: ArrayLike, *, na_rm: bool = False) -> float:
+    """`mean(x, na.rm)`. R's second pass is left out for its integers and logicals."""
+    values = doubles(x)
+    values = values[~np.isnan(values)] if na_rm else values
+    whole = str(getattr(x, "dtype", "")) in ("Int32", "int32", "bool", "boolean")
+    return float((extended.row_first_means if whole else extended.row_means)(values))
 
 
 def row_means(x: Floats) -> Floats:
@@ -35,30 +39,64 @@ def row_sds(x: Floats) -> Floats:
     return np.sqrt(extended.row_variances(x))
 
 
-def quantile(x: ArrayLike, probs: ArrayLike, *, na_rm: bool = False) -> Floats:
-    """`quantile(x, probs, na.rm)`, of R's default type 7."""
-    values, shares = _numbers(x), np.asarray(probs, dtype=np.float64)
+def quantile(x: ArrayLike, probs: ArrayLike, *, na_rm: bool = False, type: int = 7) -> Floats:
+    """`quantile(x, probs, na.rm, type)`."""
+    values, shares = doubles(x), np.asarray(probs, dtype=np.float64)
     if not na_rm and np.isnan(values).any():
         raise InputError("quantile takes no missing values; pass na_rm=True to leave them out")
-    if ((shares < -_FUZZ) | (shares > 1 + _FUZZ)).any():
-        raise InputError("quantile's probs must be from 0 to 1")
+    if ((shares < -_FUZZ) | (shares > 1 + _FUZZ)).any() or type not in range(1, 10):
+        raise InputError("quantile's probs must be from 0 to 1, and its type from 1 to 9")
     ordered = np.sort(values[~np.isnan(values)])
     if not len(ordered):
         return np.full(shares.shape, np.nan)
-    place = 1 + (len(ordered) - 1) * np.nan_to_num(shares).clip(0, 1)
-    share = place - np.floor(place)
-    below = ordered[np.floor(place).astype(int) - 1]
-    above = ordered[np.ceil(place).astype(int) - 1]
-    with np.errstate(invalid="ignore"):
-        found = np.where(above == below, below, (1 - share) * below + share * above)
+    n, p = len(ordered), np.nan_to_num(shares).clip(0, 1)
+    if type == 7:
+        place = 1 + (n - 1) * p
+        found = _between(ordered, np.floor(place), place - np.floor(place))
+    else:
+        a, b = _PLOTTING_POSITIONS.get(type, (0, 0))
+        place = a + p * (n + 1 - a - b) if type > 3 else n * p - (0.5 if type == 3 else 0)
+        ranks = np.floor(place * (1 + _NUDGE)), np.floor(place + (_NUDGE if type > 3 else 0))
+        found, earlier = (_between(ordered, j, _weight(type, place, j)) for j in ranks)
+        if not np.allclose(found, earlier, 1e-12, 0, equal_nan=True):
+            warn(
+                f"a quantile of type {type} falls within rounding of a rank; this is R 4.5's "
+                "value, and R 4.3 gives another",
+                ParityWarning,
+            )
     return np.where(np.isnan(shares), np.nan, found)
 
 
-def seq(start: float, stop: float, by: float) -> Floats:
-    """`seq(start, stop, by)`. Its last value can fall short of `stop`."""
+def _weight(type: int, place: Floats, rank: Floats) -> Floats:
+    """The share of the next value in a quantile that lies at or after this rank."""
+    if type > 3:
+        return np.where(np.abs(place - rank) < _NUDGE, 0, place - rank)
+    on_rank = {1: 0, 2: 0.5, 3: rank % 2}[type]
+    return np.where(place != rank if type == 3 else place > rank, 1.0, on_rank)
+
+
+def _between(ordered: Floats, rank: Floats, share: Floats) -> Floats:
+    below, above = (ordered.take(rank.astype(int) + step, mode="clip") for step in (-1, 0))
+    with np.errstate(invalid="ignore"):
+        mixed = (1 - share) * below + share * above
+    return np.where((share <= 0) | (above == below), below, np.where(share == 1, above, mixed))
+
+
+def seq(
+    start: float, stop: float, by: float | None = None, *, length_out: int | None = None
+) -> Floats:
+    """`seq(start, stop, by, length.out)`. With `by`, its last value can fall short of `stop`."""
     if not (math.isfinite(start) and math.isfinite(stop)):
         raise InputError("seq needs a finite start and stop")
     span = float(stop) - float(start)
+    if length_out is not None:
+        if by is not None or not 0 <= length_out <= _MAX_STEPS:
+            raise InputError("seq takes either by, or a length_out of 0 or more")
+        return np.linspace(start, stop, math.ceil(length_out))
+    if by is None:  # R's colon, which may pass the end by a rounding error
+        if abs(span) > _MAX_STEPS:
+            raise InputError(f"seq cannot go from {start:g} to {stop:g} in steps of 1")
+        return start + np.arange(int(abs(span) + 1 + 2.0**-23)) * (1.0 if span >= 0 else -1.0)
     if span == 0 and (stop == 0 or by == 0):
         return np.array([start], dtype=np.float64)
     if by == 0 or not 0 <= (steps := span / float(by)) <= _MAX_STEPS:
@@ -68,10 +106,3 @@ def seq(start: float, stop: float, by: float) -> Floats:
     with np.errstate(invalid="ignore"):
         values = start + np.arange(int(steps + 1e-10) + 1, dtype=np.float64) * by
     return np.minimum(values, stop) if by > 0 else np.maximum(values, stop)
-
-
-def _numbers(x: Any) -> Floats:
-    """All of a vector's or a matrix's values, in R's order and with NaN for any kind of NA."""
-    if hasattr(x, "isna"):
-        x = x.to_numpy(np.float64, na_value=np.nan)
-    return np.asarray(x, dtype=np.float64).ravel("F")

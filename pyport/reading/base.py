@@ -2,14 +2,15 @@
 
 import re
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from pyport.core.extended import read_decimals, read_digits
+from pyport.core.extended import read_decimals
 from pyport.errors import warn
 from pyport.rbase.kinds import Kind
+from pyport.rbase.numbers import BLANK, parse_double
 from pyport.reading import readr
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.decimals import fixed_width
@@ -20,9 +21,6 @@ NA = frozenset({"NA"})
 _LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _STRAY_QUOTE = re.compile(rb' *+[^"]++"[^"\r\n]*+[\r\n]')
-# What the C library's iswspace accepts, which leaves out the no-break spaces.
-_SPACE = r"[ \t-\r\u1680\u2000-\u2006\u2008-\u200a\u2028\u2029\u205f\u3000]"
-_BLANK = re.compile(_SPACE + "*")
 _INTEGER = re.compile(r"\s*[-+]?0*[0-9]{1,10}", re.ASCII)
 _MAX_INTEGER = 2**31 - 1
 
@@ -43,10 +41,10 @@ def unquote_name(raw: bytes) -> str:
 
 def read_column(cells: Cells) -> Parsed:
     """Logical if every value is, else integer or double if every value is, else text."""
-    if all(text in _LOGICALS or _BLANK.fullmatch(text) for text in cells.texts() if text):
+    if all(text in _LOGICALS or BLANK.fullmatch(text) for text in cells.texts() if text):
         return read_as(cells, "logical")
     head = filter(None, cells.texts(slice(100)))
-    if all(_parse_double(text, cells.decimal) is not None for text in head):
+    if all(parse_double(text, cells.decimal) is not None for text in head):
         numbers = _read_doubles(cells)
         if not numbers.failed.any() and not _starts_like_na(cells, numbers):
             return _as_integers(cells, numbers)
@@ -92,7 +90,7 @@ def read_as(cells: Cells, kind: Kind) -> Parsed:
 
 def _read_doubles(cells: Cells) -> Parsed:
     values = read_decimals(fixed_width(cells.fields.distinct), cells.decimal)
-    parsed = cells.as_numbers(~np.isnan(values), values, partial(_parse_double, mark=cells.decimal))
+    parsed = cells.as_numbers(~np.isnan(values), values, partial(parse_double, mark=cells.decimal))
     negative_zero = (values == 0) & np.signbit(values)
     if negative_zero.any() and not cells.where(_rules_out_integer).any():
         values[negative_zero] = 0  # R's integers have no -0
@@ -102,32 +100,4 @@ def _read_doubles(cells: Cells) -> Parsed:
 def _rules_out_integer(text: str) -> bool:
     if _INTEGER.fullmatch(text):
         return abs(float(text)) > _MAX_INTEGER
-    return not _BLANK.fullmatch(text)
-
-
-@cache
-def _double_pattern(mark: str) -> re.Pattern[str]:
-    def number(name: str, digit: str, exponent: str) -> str:
-        return (
-            rf"(?=[{mark}]?{digit})(?P<{name}>{digit}*+[{mark}]?+{digit}*+)"
-            rf"(?:{exponent}(?P<{name}_exponent>[-+]?[0-9]+))?"
-        )
-
-    return re.compile(
-        rf"\s*+(?P<sign>[-+]?)(?:(?P<word>nan|infinity|inf)|0x{number('hex', '[0-9a-f]', 'p')}"
-        rf"|{number('decimal', '[0-9]', 'e')}){_SPACE}*",
-        re.ASCII | re.IGNORECASE,
-    )
-
-
-def _parse_double(text: str, mark: str) -> float | None:
-    if not (found := _double_pattern(mark).fullmatch(text)):
-        return np.nan if _BLANK.fullmatch(text) else None
-    if found["word"]:
-        return float(found["sign"] + found["word"])
-    form, radix = ("hex", 16) if found["hex"] else ("decimal", 10)
-    whole, _, fraction = found[form].partition(mark)
-    stated = int(max(-99_999, min(float(found[f"{form}_exponent"] or 0), 99_999)))
-    places = len(fraction) * (4 if form == "hex" else 1)
-    value = read_digits(whole + fraction, radix, stated - places)
-    return -value if found["sign"] == "-" else value
+    return not BLANK.fullmatch(text)

@@ -5,7 +5,8 @@ possessive because readr never gives back what it has consumed.
 """
 
 import re
-from datetime import date
+
+from pyport.rbase.dates import days_since_1970
 
 _DAY = 86_400
 _MICRO = 1_000_000
@@ -60,10 +61,5 @@ def parse_datetime(text: str) -> int | None:
 
 
 def _midnight(year: str, month: str, day: str) -> int | None:
-    # The calendar repeats every 400 years, which lets Python's do the year 0 as well.
-    cycles, year_in_cycle = divmod(int(year), 400)
-    try:
-        days = (date(2000 + year_in_cycle, int(month), int(day)) - date(1970, 1, 1)).days
-    except ValueError:
-        return None
-    return (days + (cycles - 5) * 146_097) * _DAY
+    days = days_since_1970(int(year), int(month), int(day))
+    return None if days is None else days * _DAY

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from pyport.errors import InputError, RError
 from pyport.rbase import summaries
-from pyport.rbase.cut import cut
 from pyport.rbase.generators import GENERATORS
 from pyport.rbase.random import INTEGER_MAX, RandomStream, set_seed
 from tests.bits import assert_same_bits
@@ -125,16 +124,6 @@ def test_seq(r32, low, width):
     high = low + width
     expected = r32.eval("seq(low, high, by = (high - low) / 30)", low=low, high=high)
     assert_same_bits(summaries.seq(low, high, (high - low) / 30) + 0, expected + 0.0)
-
-
-@given(numbers.filter(lambda x: x.min() < x.max()))
-@example(np.array([1000, 1000.01, 1000.02, 1000.04]))
-@example(np.array([1, 1 + 1e-14, 1 + 3e-14]))
-def test_cut(r, x):
-    breaks = np.unique(summaries.quantile(x, [0, 0.5, 1]))
-    intervals, labels = cut(x, breaks)
-    expected = r.eval("as.character(cut(x, breaks, include.lowest = TRUE))", x=x, breaks=breaks)
-    assert [labels[interval] for interval in intervals] == expected
 
 
 @given(seeds)

@@ -83,3 +83,14 @@ Extended extended_quotient(Extended a, Extended b) {
     int more = 2 * (twice_rest >= b.significand) + (twice_rest && twice_rest != b.significand);
     return nearest(a.negative != b.negative, whole << 2 | more, a.exponent - b.exponent - shift - 2);
 }
+
+Extended extended_root(Extended x) {
+    if (x.special || !x.significand) return x;
+    int shift = x.exponent % 2 ? 63 : 64; /* for an even exponent, and a root of 64 bits */
+    Wide square = (Wide)x.significand << shift, root = 0;
+    for (Wide bit = HALF; bit; bit >>= 1) {
+        if ((root | bit) * (root | bit) <= square) root |= bit;
+    }
+    Wide rest = square - root * root;
+    return nearest(false, root << 2 | 2 * (rest > root) | (rest > 0), (x.exponent - shift) / 2 - 2);
+}

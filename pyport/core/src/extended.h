@@ -21,5 +21,6 @@ double nearest_double(Extended x);
 Extended extended_sum(Extended a, Extended b);
 Extended extended_product(Extended a, Extended b);
 Extended extended_quotient(Extended a, Extended b);
+Extended extended_root(Extended x); /* of a number that is not negative */
 
 #endif

@@ -25,13 +25,35 @@ static Extended mean(int64_t n, const double *x) {
     return extended_sum(first, divided(deviation, n));
 }
 
-static Extended variance(int64_t n, const double *x) {
-    Extended centre = extended_of(nearest_double(mean(n, x))), squares = {0};
+static Extended centre(int64_t n, const double *x) {
+    return extended_of(nearest_double(mean(n, x)));
+}
+
+static Extended covariance(int64_t n, const double *x, Extended x0, const double *y, Extended y0) {
+    Extended total = {0};
     for (int64_t i = 0; i < n; i++) {
-        Extended deviation = difference(x[i], centre);
-        squares = extended_sum(squares, extended_product(deviation, deviation));
+        total = extended_sum(total, extended_product(difference(x[i], x0), difference(y[i], y0)));
     }
-    return divided(squares, n > 0 ? n - 1 : 0);
+    return divided(total, n > 0 ? n - 1 : 0);
+}
+
+static Extended variance(int64_t n, const double *x) {
+    Extended x0 = centre(n, x);
+    return covariance(n, x, x0, x, x0);
+}
+
+/* Of each pair of k rows of n values. `spreads` gets the roots of the variances before rounding. */
+EXPORT void covariances(int64_t k, int64_t n, const double *x, double *out, double *spreads) {
+    double *centres = spreads; /* each is replaced once its last pair is done */
+    for (int64_t i = 0; i < k; i++) centres[i] = nearest_double(centre(n, x + i * n));
+    for (int64_t i = 0; i < k; i++) {
+        Extended own = extended_of(centres[i]);
+        for (int64_t j = i; j < k; j++) {
+            Extended value = covariance(n, x + i * n, own, x + j * n, extended_of(centres[j]));
+            out[i * k + j] = out[j * k + i] = nearest_double(value);
+            if (i == j) spreads[i] = nearest_double(extended_root(value));
+        }
+    }
 }
 
 /* Defines `row_NAMEs`, the summary of each row of n values. */

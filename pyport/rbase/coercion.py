@@ -137,5 +137,7 @@ def paste(*vectors: Any, sep: str = " ", collapse: str | None = None) -> Any:
     joined = [sep.join(row) for row in zip(*columns, strict=True)]
     if collapse is not None:
         return collapse.join(joined)
-    longest = next((x for x, text in zip(vectors, texts, strict=True) if len(text) == length), [])
+    longest: Any = next(
+        (x for x, text in zip(vectors, texts, strict=True) if len(text) == length), []
+    )
     return like(longest, pd.array(joined, dtype="str"))

@@ -1,6 +1,7 @@
 """R's sums, means and quantiles. R adds in order and in long double; NumPy does neither."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -71,7 +72,7 @@ def _weight(type: int, place: Floats, rank: Floats) -> Floats:
     """The share of the next value in a quantile that lies at or after this rank."""
     if type > 3:
         return np.where(np.abs(place - rank) < _NUDGE, 0, place - rank)
-    on_rank = {1: 0, 2: 0.5, 3: rank % 2}[type]
+    on_rank: Any = {1: 0, 2: 0.5, 3: rank % 2}[type]
     return np.where(place != rank if type == 3 else place > rank, 1.0, on_rank)
 
 

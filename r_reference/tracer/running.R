@@ -21,6 +21,9 @@ open_script <- function() {
     globalCallingHandlers(error = function(error) state$fatal <- conditionMessage(error))
   }
   reg.finalizer(state, close_script, onexit = TRUE)
+  if (state$program$document) {  # knitr alone goes on after an error, but rmarkdown and Quarto stop
+    setHook(packageEvent("knitr", "onLoad"), function(...) knitr::opts_chunk$set(error = FALSE))
+  }
   if (state$program$has_params) {
     params <- lapply(knitr::knit_params(state$program$lines), `[[`, "value")
     assign("params", params, globalenv())
@@ -46,9 +49,10 @@ begin <- function(number) {
 as_knitr_would <- function(statement, code) {
   if (statement$opens_chunk) {
     knitting <- isNamespaceLoaded("knitr")
-    option <- function(name) eval(statement$options[[name]], globalenv())
-    runs <- c(option("eval"), if (knitting) knitr::opts_chunk$get("eval"))[1]
-    state$chunk <- list(runs = !isFALSE(runs), goes_on = isTRUE(option("error")))
+    option <- function(name) {
+      c(eval(statement$options[[name]], globalenv()), if (knitting) knitr::opts_chunk$get(name))[1]
+    }
+    state$chunk <- list(runs = !isFALSE(option("eval")), goes_on = isTRUE(option("error")))
     setwd(c(if (knitting) knitr::opts_knit$get("root.dir"), settings$workdir)[1])
     if (state$chunk$runs && !is.null(statement$options$child)) {
       record("call", list(name = "child document", line = statement$first - 1L,

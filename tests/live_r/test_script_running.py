@@ -217,6 +217,32 @@ def test_a_document_runs_the_chunks_that_knitr_would(tmp_path):
     assert stage.parts["entries"]["value"].tolist() == [9, 4, 7, 1, 2, 5, 3, 10, 6, 8]
 
 
+def test_a_document_has_its_params_and_knitrs_own_options(tmp_path):
+    text = """\
+        ---
+        params:
+          depth: 3
+          label: {value: price, input: text}
+        ---
+        ```{r}
+        given <- paste(params$depth, params$label)
+        knitr::opts_chunk$set(error = TRUE); knitr::opts_knit$set(root.dir = dirname(getwd()))
+        ```
+        ```{r}
+        stop("shown"); folder <- getwd(); knitr::opts_chunk$set(eval = FALSE)
+        ```
+        ```{r child = "other.Rmd", eval = TRUE}
+        ```
+        ```{r}
+        given <- "replaced"
+        ```
+    """
+    recording = record_script(write(tmp_path / "docs" / "report.Rmd", text), variables=True)
+    assert last_value(recording, "given").tolist() == ["3 price"]
+    assert last_value(recording, "folder").tolist() == [str(tmp_path)]
+    assert reasons(recording, strict=True) == ["1 call unseen: 'child document, line 13'"]
+
+
 def test_packages_are_installed_and_a_script_for_1_x_is_recognised(tmp_path):
     write(tmp_path / "setup.R", "library(notapackage); install.packages('xgboost')")
     code = """\

@@ -1,8 +1,9 @@
 """R's xgboost workflow in Python: the same seed, the same numbers, without R."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from pyport.about import AMES
+from pyport.about import __version__ as __version__
 from pyport.errors import (
     AssumptionWarning,
     InputError,
@@ -47,11 +48,6 @@ if TYPE_CHECKING:
     from pyport.rbase.setup import RSetup
     from pyport.reading import ReadOptions, read_csv, read_csv2_base, read_csv_base
     from pyport.workflow import Run, Settings, run
-
-__version__ = "0.1.0"
-
-AMES = Path(__file__).parent / "data" / "ames.csv"
-"""The bundled table: 2,930 house sales in Ames, Iowa (De Cock 2011)."""
 
 __all__ = [
     "AMES",

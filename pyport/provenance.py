@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from pyport import __version__
+from pyport.about import __version__
 
 
 def versions() -> dict[str, str]:

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from pyport import __version__
+from pyport.about import __version__
 from pyport.cli import explain, import_, predict, quantiles, run, tune, verify
 from pyport.cli.console import say, show_warning
 from pyport.errors import PyportError, PyportWarning

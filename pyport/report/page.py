@@ -9,7 +9,7 @@ from pathlib import Path
 
 import jinja2
 
-from pyport import __version__
+from pyport.about import __version__
 from pyport.wording import counted
 
 TEMPLATES = Path(__file__).with_name("templates")

@@ -15,7 +15,7 @@ import pandas as pd
 import xgboost as xgb
 from scipy import sparse
 
-from pyport import __version__
+from pyport.about import __version__
 from pyport.boosting import CrossValidation, Dataset
 from pyport.boosting.build import sampled_columns
 from pyport.boosting.rounds import run_together

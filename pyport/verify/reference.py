@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from pyport import AMES
+from pyport.about import AMES
 from pyport.errors import InputError, muted_warnings
 from pyport.files import StrPath, sha256
 from pyport.reading import r_arguments

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pyport import AMES
+from pyport.about import AMES
 from pyport.boosting.build import build_remedy
 from pyport.boosting.rounds import Progress
 from pyport.errors import InputError, recorded_warnings

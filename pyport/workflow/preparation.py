@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyport import AMES
+from pyport.about import AMES
 from pyport.boosting import Dataset, xgb_dmatrix
 from pyport.boosting.parameters import is_classification
 from pyport.design import encode_table, formula_for_r, formula_response

@@ -22,6 +22,7 @@ CARET = [
 ]
 OTHERS = [
     *("parsnip_formula", "parsnip_second_event", "parsnip_dart", "parsnip_bundle"),
+    "parsnip_integers",
     *("workflow_formula", "workflow_variables", "workflow_two_formulas"),
     *("recipe_levels", "recipe_novel_allowed", "recipe_numbers", "recipe_integers"),
     *("recipe_dates", "recipe_mutate", "recipe_bundle", "recipe_naomit", "recipe_sparse"),

@@ -172,6 +172,10 @@ CASES <- list(
     boosted("sold"), sold ~ . + home:gain, subset(of("sold", complete), select = -day))),
   parsnip_second_event = function() case(fit_xy(
     boosted("sold", event_level = "second"), gappy[NUMBERS], gappy$sold), rows[NUMBERS]),
+  parsnip_integers = function() {
+    integers <- function(d) data.frame(age = d$age, visits = as.integer(d$visits))
+    case(fit_xy(boosted("price"), integers(gappy), gappy$price + 9 * is.na(gappy$age)), integers(rows))
+  },
   parsnip_dart = function() case(fit(
     boosted("grade", booster = "dart", rate_drop = 0.3), grade ~ age + gain + home, complete)),
   parsnip_bundle = function() {

@@ -7,6 +7,7 @@ from pyport.design.expansion import Contrasts, Features, default_contrasts
 from pyport.design.plan import Plan, Variable
 from pyport.design.terms import Column
 from pyport.errors import InputError, NotPortedError
+from pyport.importing.splits import Splits
 from pyport.importing.whole.assembly import booster_in, chosen, classifier, has_names, joined
 from pyport.importing.whole.formulas import by_default, formula_features, formula_plan, one_hot
 from pyport.importing.whole.members import (
@@ -33,8 +34,10 @@ def fit_model(fit: RObject) -> Model:
     names = texts(fit.get("preproc", "x_names")) or _bundled_names(fit["fit"])
     if not (names or has_names(booster)):
         raise InputError("the fit does not record its columns' names; save it from a newer parsnip")
+    # The fit keeps no types, but a split that sets an integer NA apart shows what they were.
+    integer = not booster.is_linear and Splits(booster.ensemble).saw_integer_na
     for name in names or booster.feature_names:
-        plan.read(Column(name, "numeric"))
+        plan.read(Column(name, "numeric"), integer=integer)
     return _finished(fit, joined(booster, plan, list(plan.table.items())))
 
 

@@ -76,7 +76,7 @@ def _held(table, name, values):
     column = pd.Series(values, table.index)
     # As R's number, since a grid's date may hold part of a day.
     if column.dtype.kind == "M" and column.dt.tz is None:
-        column = pd.Series(as_numeric(column, kind="date"), table.index)
+        column = pd.Series(as_numeric(column, kind="datetime") / 86400, table.index)
     return table.assign(**{name: column})
 
 

@@ -11,8 +11,8 @@ from pyport.errors import InputError, NotPortedError, warn
 from pyport.packages.caret.arguments import as_frame, as_vector, collation_of, whole
 from pyport.rbase import summaries
 from pyport.rbase.collation import sort_text
-from pyport.rbase.cut import cut
 from pyport.rbase.factors import Factor, factorize
+from pyport.rbase.intervals import cut
 from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.rbase.random import RandomStream
 from pyport.wording import counted
@@ -158,8 +158,7 @@ def _ranges(y: pd.Series, n_breaks: int) -> Factor:
     breaks = np.unique(summaries.quantile(numbers, np.linspace(0, 1, n_breaks)))
     if len(breaks) == 1:
         return Factor(np.zeros(len(y), np.intp), ("all",))
-    codes, labels = cut(numbers, breaks)
-    return Factor(codes, tuple(labels))
+    return factorize(pd.Series(cut(numbers, breaks, include_lowest=True)), "bytes")
 
 
 def _by_text(strata: Factor, rng: RandomStream) -> Factor:

@@ -4,7 +4,7 @@ import hashlib
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -18,11 +18,20 @@ _CONTENTS = "contents"
 _MASKED = (pd.arrays.IntegerArray, pd.arrays.BooleanArray)
 
 
+def address(column: pd.Series) -> Hashable:
+    """Where a column's values are. While it is held, a column at that address is equal to it."""
+    if isinstance(column.dtype, np.dtype) or getattr(column.dtype, "storage", "") == "python":
+        values = np.asarray(column.array)
+        return values.ctypes.data, values.shape, values.strides, str(column.dtype)
+    return id(column.array)
+
+
 class Archive:
     """Arrays named by their content, so that a column which many values share is kept once."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]] | None = None) -> None:
         self.arrays = dict(arrays or {})
+        self._added: dict[Hashable, tuple[pd.Series, Description]] = {}
         self._restored: dict[str, Any] = {}
 
     def to_bytes(self, listing: Description) -> bytes:
@@ -49,6 +58,11 @@ class Archive:
         return key
 
     def add_column(self, column: pd.Series) -> Description:
+        if (place := address(column)) not in self._added:  # a table's versions share most columns
+            self._added[place] = column, self._described(column)
+        return self._added[place][1]
+
+    def _described(self, column: pd.Series) -> Description:
         values = column.array
         if isinstance(values, pd.Categorical):
             levels = values.categories.tolist()

@@ -15,7 +15,7 @@ from pyport.design import ModelMatrix
 from pyport.rbase.factors import level_text
 from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.rbase.tables import as_table
-from pyport.verify.port.values import address
+from pyport.stages.archive import address
 
 _BUDGET = 600_000_000
 """The bytes past which values are no longer kept."""

@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from pyport.stages.archive import address
 from pyport.stages.differences import Flags, unequal_values, written
 from pyport.stages.recording import Recording
 from pyport.stages.stage import is_text
@@ -95,14 +96,6 @@ class Column:
         if beside and self.is_factor and beside.is_factor and text == beside.shown(row):
             return f"{text} as level {written(self.codes[row])}"
         return text
-
-
-def address(column: pd.Series) -> Hashable:
-    """Where a column's values are. While it is held, a column at that address is equal to it."""
-    if isinstance(column.dtype, np.dtype) or getattr(column.dtype, "storage", "") == "python":
-        values = np.asarray(column.array)
-        return values.ctypes.data, values.shape, values.strides, str(column.dtype)
-    return id(column.array)
 
 
 def _single(values: Any) -> Marks:

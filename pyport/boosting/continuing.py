@@ -47,6 +47,8 @@ def task_after(model: Model, task: Task) -> Task:
                 f"xgb_model has {name} {value}, and a change to {given.text[name]} is not ported"
             )
     before = model._training.parameters if model._training else Parameters({})
+    if not task.r.release.remembers_parameters:
+        before = dataclasses.replace(before, text={})
     text = {**ensemble.objective_parameters, **before.text, **given.text, **fixed}
     metrics = () if task.metric else tuple(dict.fromkeys([*before.metrics, *given.metrics]))
     parameters = dataclasses.replace(given, text=text, metrics=metrics)

@@ -34,11 +34,8 @@ class CoreLearner(Learner):
         booster = parameters.choice("booster", ("gbtree", "dart", "gblinear"))
         if refused := [setting for setting in _settings(task) if setting in release.refuses]:
             return refused[0]
-        if not has_objective(parameters.objective, release):
-            return f"objective {parameters.objective}"
-        for metric in parameters.metrics:
-            if not has_metric(metric, release):
-                return f"metric {metric}"
+        if loss := CoreLearner.loss_refusal(task):
+            return loss
         if booster != "gbtree" and not release.samples_from_r:
             return f"booster {booster}"
         if fixed := task.schedule.keys() - (_RESETTABLE if booster == "gbtree" else set()):
@@ -48,6 +45,15 @@ class CoreLearner(Learner):
         if task.earlier and (task.earlier.trees.categories.size or task.earlier.levels):
             return "more training of a model with categorical splits"
         return grower_refusal(task)
+
+    @staticmethod
+    def loss_refusal(task: Task) -> str | None:
+        """The same, among the objective and the metrics alone."""
+        parameters, release = task.parameters, task.r.release
+        if not has_objective(parameters.objective, release):
+            return f"objective {parameters.objective}"
+        lacking = (metric for metric in parameters.metrics if not has_metric(metric, release))
+        return next((f"metric {metric}" for metric in lacking), None)
 
     @staticmethod
     def stand_in(task: Task, lane: Lane) -> StandIn | None:
@@ -93,6 +99,10 @@ def _settings(task: Task) -> Iterator[str]:
     """What a task asks for, as `Release.refuses` would name it."""
     for name, value in task.parameters.text.items():
         yield from (name, f"{name} {value}")
+    if task.schedule.keys() - {"eta"}:
+        yield "reset_parameters other than eta"
+    if task.earlier:
+        yield "xgb_model"
     if task.train.feature_weights is not None:
         yield "feature_weights"
     if task.objective and task.parameters.num_class > 1:

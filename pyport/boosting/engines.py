@@ -12,7 +12,8 @@ def learner_type(task: Task) -> type[Learner]:
         _flag_ranking_threads(task)
         return CoreLearner
     release, parameters = task.r.release, task.parameters
-    if not release.library_matches:
+    loss = None if release.is_library else CoreLearner.loss_refusal(task)
+    if loss or not release.library_matches:
         raise NotPortedError(
             f"{setting} cannot be reproduced for R xgboost {release.name}; change it, or use 3.2"
         )

@@ -5,6 +5,7 @@ and the folds of `xgb.cv` then draw from it in turn.
 """
 
 import functools
+import json
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,10 +17,14 @@ from pyport.boosting.lane import Lane
 from pyport.boosting.learner import Learner, Scores, Singles, StandIn, Task
 from pyport.boosting.losses import Loss, Scorer, scorer
 from pyport.boosting.parameters import Parameters
+from pyport.core.links import LINKS
+from pyport.errors import NotPortedError
 from pyport.trees import Ensemble, ensemble_bytes
 
 # R's build takes this one's log-gamma from R, which rounds otherwise than the library's.
 _OWN_METRIC = "poisson-nloglik"
+# The library keeps a probability to start from this far from 0 and 1.
+_CLIP = 1e-6
 
 
 class NativeLearner(Learner):
@@ -27,7 +32,7 @@ class NativeLearner(Learner):
         super().__init__(task, lane)
         self._matrices = {data: data.to_xgboost() for data in task.datasets}
         self._evals = [(self._matrices[data], name) for name, data in task.evals.items()]
-        self._booster = _new_booster(task.parameters, list(self._matrices.values()), task.earlier)
+        self._booster = _new_booster(_with_start(task), list(self._matrices.values()), task.earlier)
 
     @staticmethod
     def stand_in(task: Task, lane: Lane) -> StandIn | None:
@@ -81,6 +86,21 @@ class NativeLearner(Learner):
         task = self.task
         loss = Loss(Parameters({}, (_OWN_METRIC,)), task.train, task.r.release)
         return {data: scorer(loss, data) for data in task.evals.values()}
+
+
+def _with_start(task: Task) -> Parameters:
+    """The parameters, with the base score of a release that finds another than the library's."""
+    parameters, release = task.parameters, task.r.release
+    if release.is_library or (task.earlier and "base_score" not in parameters.text):
+        return parameters
+    loss = Loss(parameters, task.train, release, custom=task.objective is not None)
+    scores = loss.base_score()
+    if LINKS[parameters.objective].margin(0.5) == 0 and min(*scores, *(1 - scores)) < _CLIP:
+        raise NotPortedError(
+            f"a base_score within {_CLIP} of 0 or 1 is not ported for R xgboost {release.name} "
+            "with these settings; give another"
+        )
+    return parameters.changed(base_score=json.dumps(scores.tolist()))
 
 
 def _new_booster(

@@ -32,6 +32,8 @@ class Release:
     """Those of later releases' settings that it lacks, or has in a form that is not ported."""
     library_matches: bool
     """Whether Python's xgboost gives its numbers, for the settings that the core leaves out."""
+    is_library: bool
+    """Whether it is that very version. Another has only the core's objectives, from their start."""
     tree_method: Literal["exact", "hist"]
     """The default."""
     scoring: Scoring
@@ -48,6 +50,8 @@ class Release:
     """Whether `xgb.train` draws a seed from R's stream, unless the parameters have one."""
     xgboost_takes_params: bool
     """Whether `xgboost()` is `xgb.train` watching its training rows, or the new interface."""
+    remembers_parameters: bool
+    """Whether training on from a model starts from all that model's parameters."""
     custom_metric_takes_margins: bool
     """Whether a metric written in R gets margins, or predictions."""
 
@@ -99,9 +103,11 @@ _FIRST = Release(
     since=(),
     refuses=(
         *("booster dart", "interaction_constraints", "train_folds", "feature_weights"),
+        *("xgb_model", "reset_parameters other than eta"),
         *("predcontrib", "a custom objective for classes", "huber_slope"),
     ),
     library_matches=False,
+    is_library=False,
     tree_method="exact",
     scoring="from_weight",
     plain_midpoint=True,
@@ -110,6 +116,7 @@ _FIRST = Release(
     samples_from_r=True,
     draws_seed=False,
     xgboost_takes_params=True,
+    remembers_parameters=False,
     custom_metric_takes_margins=False,
     hist_splits=None,
     hist_cache_size=0,
@@ -164,6 +171,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
     "1.0": {
         "gains": (
             *("booster dart", "interaction_constraints", "train_folds", "predcontrib"),
+            *("xgb_model", "reset_parameters other than eta"),
             *("reg:squaredlogerror", "rmsle", "rank:pairwise", "rank:ndcg", "rank:map"),
         ),
         "plain_midpoint": False,
@@ -171,7 +179,10 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "saves_start": False,
         "stratifies_dmatrix": True,
     },
-    "1.1": {"gains": ("a custom objective for classes", "ndcg", "map", "pre", "ams")},
+    "1.1": {
+        "gains": ("a custom objective for classes", "ndcg", "map", "pre", "ams"),
+        "remembers_parameters": True,
+    },
     "1.2": {
         "gains": (
             *("reg:pseudohubererror", "mphe"),
@@ -241,6 +252,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "merges_repeated_features": True,
     },
     "3.0": {
+        "library_matches": True,
         "xgboost_takes_params": False,
         "favours_positives": ("reg:gamma",),
         "start": "mean",
@@ -249,7 +261,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "swaps_interactions": False,
     },
     "3.1": {"class_start": "shares", "base_score_is_json": True},
-    "3.2": {"library_matches": True, "class_start": "centred_logs", "clips_base_score": True},
+    "3.2": {"is_library": True, "class_start": "centred_logs", "clips_base_score": True},
 }
 
 

@@ -1,5 +1,7 @@
 """Each release against its own R."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from hypothesis import given, reject
@@ -13,6 +15,7 @@ from tests.golden.cases import CLASSICS, OTHER_SMALL, release_of
 from tests.live_r.boosting import Twin, assert_cv_as_r, assert_training_as_r, for_r, start
 from tests.live_r.test_core import LABELS, assert_nodes_as_r, generated_training
 from tests.live_r.test_goldens import assert_fresh
+from tests.releases.conftest import RELEASES
 
 pytestmark = pytest.mark.filterwarnings(
     "ignore:no tree has a split", "ignore:R's stratified folds are unbalanced"
@@ -46,6 +49,10 @@ def params_for(objective):
 
 def release(r):
     return pyport.RSetup(r.r_xgboost).release
+
+
+def refused_if(condition, setting):
+    return pytest.raises(NotPortedError, match=setting) if condition else contextlib.nullcontext()
 
 
 def test_the_goldens_are_fresh(r, tmp_path):
@@ -98,8 +105,22 @@ def test_early_stopping_and_importance(r, metric):
     assert_training_as_r(r, start(r, 3), params, data, held, nrounds=40, early_stopping_rounds=3)
 
 
-def test_the_importance_of_a_linear_booster(r):
-    assert_training_as_r(r, start(r, 3), {"booster": "gblinear"}, rows(), nrounds=4)
+@pytest.mark.parametrize("objective", ["reg:squarederror", "binary:logistic", "multi:softprob"])
+@pytest.mark.parametrize(
+    ("setting", "refused_by"),
+    [
+        ({"booster": "gblinear"}, ["2.1"]),
+        ({"booster": "dart", "rate_drop": 0.3}, ["0.90", "2.1"]),
+        ({"tree_method": "exact"}, ["2.1"]),
+        ({"tree_method": "approx"}, [name for name in RELEASES if name < "3"]),
+    ],
+    ids=["gblinear", "dart", "exact", "approx"],
+)
+def test_other_boosters_and_methods(r, objective, setting, refused_by):
+    params, data = params_for(objective) | setting, rows(objective)
+    with refused_if(r.r_xgboost in refused_by, next(iter(setting.values()))):
+        assert_training_as_r(r, start(r, 3), params, data, {"train": data}, nrounds=4)
+        assert_cv_as_r(r, start(r, 3), params, data, nrounds=3, nfold=3)
 
 
 def test_functions_written_in_r(r):
@@ -109,17 +130,22 @@ def test_functions_written_in_r(r):
     assert_training_as_r(r, start(r, 3), SAMPLED, data, objective=SQUARED, **shared)
 
 
-def test_parameters_that_change_by_round(r):
-    schedule = {"eta": [0.5, 0.3, 0.1], "lambda": [1, 5, 0]}
-    assert_training_as_r(r, start(r, 3), SAMPLED, rows(), nrounds=3, reset_parameters=schedule)
+@pytest.mark.parametrize("name", ["eta", "gamma", "min_child_weight", "lambda", "alpha"])
+def test_parameters_that_change_by_round(r, name):
+    schedule = {name: [0.5, 4, 0.1]}
+    with refused_if(r.r_xgboost == "0.90" and name != "eta", "reset_parameters other than eta"):
+        assert_training_as_r(r, start(r, 3), SAMPLED, rows(), nrounds=3, reset_parameters=schedule)
 
 
 @pytest.mark.parametrize("objective", ["reg:squarederror", "binary:logistic"])
-def test_training_on_from_a_model(r, objective):
-    rng, params, data = start(r, 3), params_for(objective), rows(objective)
+@pytest.mark.parametrize("again", [True, False], ids=["parameters again", "no parameters"])
+def test_training_on_from_a_model(r, objective, again):
+    rng, data = start(r, 3), rows(objective)
+    params = params_for(objective) | {"eval_metric": "mae", "scale_pos_weight": 2}
     shared = {"nrounds": 4, "evals": {"train": data}}
     model = assert_training_as_r(r, rng, params, data, **shared)
-    assert_training_as_r(r, rng, params, data, xgb_model=model, **shared)
+    with refused_if(r.r_xgboost == "0.90", "xgb_model"):
+        assert_training_as_r(r, rng, params if again else {}, data, xgb_model=model, **shared)
 
 
 @pytest.mark.parametrize("kind", ["predleaf", "predcontrib", "predinteraction"])

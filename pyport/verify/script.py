@@ -23,7 +23,7 @@ from pyport.verify.tracing import runner, surroundings
 from pyport.verify.tracing.calls import Calls
 from pyport.verify.tracing.journal import Event, Journal, doubles
 from pyport.verify.tracing.runner import Job
-from pyport.verify.which_r import platform_to_follow
+from pyport.verify.which_r import USUAL_BUILDS, platform_to_follow
 from pyport.wording import counted, option
 from pyport.workflow import Settings
 
@@ -98,7 +98,7 @@ def _release_for(r: RSession, job: Job, surveyed: dict[str, Any]) -> str:
 
 def _record(r: RSession, job: Job, surveyed: dict[str, Any], asked: RSetup) -> Recording:
     release, platform = asked.xgboost, asked.platform
-    if not (job.pinned and sys.platform == platform):  # which is what "linux" stands for
+    if not (job.pinned and release in USUAL_BUILDS and sys.platform == platform == "linux"):
         platform = platform_to_follow(r, asked)
     notes = list(_interface_notes(r, job, surveyed, release))
     try:

@@ -18,8 +18,8 @@ from pyport.wording import option
 _COLUMNS = np.repeat([[0.0], [1.0]], 2000, axis=1)
 _PARAMS = {"colsample_bytree": 0.0001, "min_child_weight": 0, "seed": 1}
 _STUMPS = 10
-# The names that mean one version. Any other that has no patch number stands for several.
-_MEANT = {"3.2": "3.2.0", "1.7": "1.7.6"}
+# The names that mean one build, which on Linux is known to shuffle as "linux" says.
+USUAL_BUILDS = {"3.2": "3.2.0", "1.7": "1.7.6"}
 _SYSTEMS: dict[str, Platform] = {"Windows": "windows", "Darwin": "macos"}
 
 
@@ -83,7 +83,7 @@ def notes_on_r(about: Mapping[str, Any]) -> Iterator[str]:
             f"Name {ran} with {option('r_xgboost')}, or an R that has {setup.xgboost} with "
             f"{option('python')}"
         )
-    elif ran and ran != _MEANT.get(setup.xgboost, setup.xgboost):
+    elif ran and ran != USUAL_BUILDS.get(setup.xgboost, setup.xgboost):
         yield f"R ran xgboost {ran}, which stands for {setup.xgboost}"
     if setup.platform != "linux":
         yield (

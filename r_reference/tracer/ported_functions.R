@@ -10,6 +10,8 @@ row_sets <- function(sets) {
 
 ported_functions <- list()
 
+ported_functions$caTools <- list(sample.split = ported())
+
 ported_functions$caret <- list(
   createDataPartition = ported(row_sets),
   createFolds = ported(row_sets),

@@ -9,7 +9,8 @@ PACKAGES = ["caret", "recipes", "parsnip", "workflows", "mlr3learners"]
 
 @pytest.fixture(scope="session")
 def r17_packages():
-    with RSession("1.7", packages=PACKAGES) as session:
+    small = ["caTools", "fastDummies", "Metrics", "mltools", "pROC", "ROCR"]
+    with RSession("1.7", packages=[*PACKAGES, *small]) as session:
         yield session
 
 

@@ -33,6 +33,7 @@ def _sampled(result: Any) -> Any:
 
 
 FUNCTIONS = {
+    "caTools::sample.split": Ported("packages.catools.sample_split"),
     "caret::createDataPartition": Ported("packages.caret.create_data_partition", row_sets),
     "caret::createFolds": Ported("packages.caret.create_folds", row_sets),
     "caret::createMultiFolds": Ported("packages.caret.create_multi_folds", row_sets),

@@ -1,0 +1,49 @@
+"""The AUC of R's ROCR."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from pyport.errors import InputError, NotPortedError
+from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.curves import counts_above, scores_for
+from pyport.rbase.collation import Collation, sort_text
+from pyport.rbase.factors import factorize, is_ordered, level_text
+from pyport.rbase.vectors import vector
+
+__all__ = ["auc"]
+
+
+def auc(
+    predictions: Any,
+    labels: Any,
+    *,
+    label_ordering: Sequence[Any] | None = None,
+    collation: Collation = "icu",
+    **others: Any,
+) -> float:
+    """`performance(prediction(predictions, labels), "auc")@y.values[[1]]`.
+
+    The label that sorts last is positive, whatever the levels of a factor that is not ordered.
+    """
+    refuse_others("auc", others)
+    if np.ndim(predictions) > 1 and np.shape(predictions)[1] > 1:
+        raise NotPortedError("auc of several runs is not ported; call it for each column")
+    labels = vector(labels)
+    scores = scores_for(labels, predictions)
+    finite = ~np.isinf(scores)
+    scores, labels = scores[finite], labels[finite]
+    if np.isnan(scores).any() or labels.isna().any():
+        raise InputError("ROCR's auc takes no NA; drop those rows")
+    classes = factorize(labels, collation)
+    if label_ordering is not None:
+        classes = classes.with_levels(dict.fromkeys(map(level_text, label_ordering)))
+    elif isinstance(labels.dtype, pd.CategoricalDtype) and not is_ordered(labels):
+        classes = classes.with_levels(sort_text(classes.levels, collation))
+    if len(classes.levels) != 2 or np.unique(classes.codes).tolist() != [0, 1]:
+        raise InputError("auc needs exactly two classes, and a prediction for each of them")
+    x, y = (counts / counts[-1] for counts in counts_above(scores, classes.codes == 1))
+    # ROCR adds in a loop, and so in doubles.
+    return float(np.cumsum(0.5 * np.diff(x) * (y[1:] + y[:-1]))[-1])

@@ -51,16 +51,19 @@ class _Match:
         self.keys = pd.DataFrame(
             {a: combined([x[a], y[b]], f"the keys {a!r} and {b!r}") for a, b in self.by.items()}
         )
-        codes = np.column_stack([pd.factorize(key)[0] for _, key in self.keys.items()])
-        numbers = np.unique(codes, axis=0, return_inverse=True)[1].ravel()
+        groups = self.keys.groupby(list(self.by), sort=False, dropna=False, observed=True)
+        numbers = groups.ngroup().to_numpy(np.intp)
         if na_matches == "never":
-            numbers = np.where((codes < 0).any(axis=1), -1 - np.arange(len(codes)), numbers)
+            own = groups.ngroups + np.arange(len(numbers))
+            numbers = np.where(self.keys.isna().any(axis="columns"), own, numbers)
         self.x, self.y = numbers[: len(x)], numbers[len(x) :]
 
     def rows(self, all_x: bool, all_y: bool) -> tuple[Rows, Rows]:
         """Each table's row for every row of the join, or -1."""
         order = np.argsort(self.y, kind="stable")
-        starts, ends = (np.searchsorted(self.y[order], self.x, side) for side in ("left", "right"))
+        sizes = np.bincount(self.y, minlength=self.x.max(initial=0) + 1)
+        ends = sizes.cumsum()[self.x]
+        starts = ends - sizes[self.x]
         counts = np.maximum(ends - starts, int(all_x))
         x_rows = np.arange(len(self.x)).repeat(counts)
         places = np.arange(len(x_rows)) + (starts - (counts.cumsum() - counts))[x_rows]

@@ -21,6 +21,8 @@ releases <- list(
     first_element_only = TRUE,
     # Whether it takes the calls that scripts for 1.x make, with their meaning.
     old_interface = TRUE,
+    # Whether pyport has caret's train for it.
+    runs_caret = FALSE,
     read_dmatrix = function(dmatrix) saved_dmatrix(dmatrix, named_fields = FALSE),
     # A booster that was read from RDS has no pointer until it is restored.
     restored = function(bst) xgboost::xgb.Booster.complete(bst, saveraw = FALSE),
@@ -56,6 +58,8 @@ releases <- list(
       jsonlite::parse_json(rawToChar(xgboost::xgb.save.raw(bst, raw_format = "json")))$learner
     }
   ),
+  "1.7" = list(runs_caret = TRUE),
+  "2.0" = list(runs_caret = FALSE),
   "2.1" = list(
     results = function(bst) attributes(bst),
     evals = "evals",

@@ -233,6 +233,11 @@ def set_seed(
     return RandomStream(seed, sample_kind=sample_kind, kind=kind)
 
 
+def reseed(rng: RandomStream, seed: int) -> None:
+    """`set.seed` inside a package's function, which moves the caller's stream."""
+    rng._generator = RandomStream(seed, kind=rng.kind)._generator
+
+
 def twister_state(rng: RandomStream) -> NDArray[np.int32] | None:
     """The Mersenne Twister's position and key, for the core to draw from, if that is the kind."""
     return rng.random_seed[1:] if rng.kind == Twister.kind else None

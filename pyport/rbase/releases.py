@@ -52,6 +52,8 @@ class Release:
     """Whether `xgboost()` is `xgb.train` watching its training rows, or the new interface."""
     remembers_parameters: bool
     """Whether training on from a model starts from all that model's parameters."""
+    runs_caret: bool
+    """Whether caret's `train` is ported for it."""
     custom_metric_takes_margins: bool
     """Whether a metric written in R gets margins, or predictions."""
 
@@ -117,6 +119,7 @@ _FIRST = Release(
     draws_seed=False,
     xgboost_takes_params=True,
     remembers_parameters=False,
+    runs_caret=False,
     custom_metric_takes_margins=False,
     hist_splits=None,
     hist_cache_size=0,
@@ -217,6 +220,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
     },
     "1.7": {
         "gains": ("reg:absoluteerror",),
+        "runs_caret": True,
         "scoring": "single",
         "linux_shuffle": "gcc11",
         "windows_shuffle": "gcc11",
@@ -225,6 +229,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
     },
     "1.7.11": {"since": (1, 7, 7), "integer_na": math.nan},
     "2.0": {
+        "runs_caret": False,
         "tree_method": "hist",
         "hist_cache_size": 65_536,
         "idle_shuffle": True,

@@ -26,7 +26,7 @@ def test_the_readme_lists_every_page():
 
 
 def test_each_claim_of_parity_names_a_live_test():
-    live = "".join(path.read_text("utf-8") for path in (ROOT / "tests" / "live_r").glob("*.py"))
+    live = "".join(path.read_text("utf-8") for path in (ROOT / "tests" / "live_r").rglob("*.py"))
     page = (ROOT / "docs" / "parity.md").read_text("utf-8")
     claims = [line for line in page.splitlines() if "| identical |" in line]
     assert claims

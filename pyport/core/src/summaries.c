@@ -1,4 +1,6 @@
 /* R's sums, means and variances, which it adds up in order and in extended precision. */
+#include <math.h>
+
 #include "extended.h"
 
 static Extended difference(double x, Extended from) {
@@ -52,6 +54,31 @@ EXPORT void covariances(int64_t k, int64_t n, const double *x, double *out, doub
             Extended value = covariance(n, x + i * n, own, x + j * n, extended_of(centres[j]));
             out[i * k + j] = out[j * k + i] = nearest_double(value);
             if (i == j) spreads[i] = nearest_double(extended_root(value));
+        }
+    }
+}
+
+static double correlation(int64_t n, const double *x, const double *y) {
+    if (n < 2) return NAN;
+    Extended x0 = first_mean(n, x), y0 = first_mean(n, y);
+    Extended spreads = extended_product(extended_root(covariance(n, x, x0, x, x0)),
+                                        extended_root(covariance(n, y, y0, y, y0)));
+    if (nearest_double(spreads) == 0) return NAN;
+    double value = nearest_double(extended_quotient(covariance(n, x, x0, y, y0), spreads));
+    return value > 1 ? 1 : value < -1 ? -1 : value;
+}
+
+/* Of each pair of k rows, over the places where neither is NaN. `kept` has room for 2n values. */
+EXPORT void pairwise_correlations(int64_t k, int64_t n, const double *x, double *out, double *kept) {
+    for (int64_t i = 0; i < k; i++) {
+        for (int64_t j = i; j < k; j++) {
+            int64_t count = 0;
+            for (int64_t place = 0; place < n; place++) {
+                kept[count] = x[i * n + place];
+                kept[n + count] = x[j * n + place];
+                count += !isnan(kept[count]) && !isnan(kept[n + count]);
+            }
+            out[i * k + j] = out[j * k + i] = correlation(count, kept, kept + n);
         }
     }
 }

@@ -2,7 +2,9 @@
 
 import dataclasses
 import math
+from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 from pyport.boosting import Model
 from pyport.design import transforms
@@ -14,6 +16,8 @@ from pyport.importing.whole.assembly import booster_in, chosen, classifier, join
 from pyport.importing.whole.formulas import formula_features, formula_plan
 from pyport.importing.whole.members import by_name, members, numbers, read_like, texts, value
 from pyport.importing.whole.recipes import baked, recipe_plan
+from pyport.packages.caret.fitting import label_order
+from pyport.packages.caret.preprocessing import PreProcess, add_steps
 from pyport.rds import RObject, to_numpy
 
 _METHODS = ("xgbTree", "xgbLinear", "xgbDART")
@@ -48,8 +52,7 @@ def caret_model(train: RObject) -> Model:
             )
         return model
     levels = texts(final.get("obsLevels") or train["levels"])
-    # Of two classes, caret gives the first the label 1.
-    return classifier(model, levels, levels[::-1] if len(levels) == 2 else levels)
+    return classifier(model, levels, label_order(levels))
 
 
 def _features(train: RObject, names: tuple[str, ...]) -> tuple[Plan, Features]:
@@ -84,7 +87,7 @@ def _contrasts(stored: dict[str, RObject], name: str, variable: Variable) -> Con
 
 
 def _preprocessed(plan: Plan, features: Features, learnt: RObject) -> Features:
-    """`predict.preProcess`, whose methods come in this order however they were asked for."""
+    """The features after what `preProcess` learnt."""
     methods = {name: texts(columns) for name, columns in members(learnt["method"])}
     for name in methods or texts(learnt["method"]):
         if name not in _PREPROCESSING or not methods:
@@ -95,26 +98,22 @@ def _preprocessed(plan: Plan, features: Features, learnt: RObject) -> Features:
     plan.table = dict(features)
     if len(plan.table) < len(features):
         raise InputError("the model's matrix has columns of the same name; rename one and retrain")
-    for name in methods.get("remove", ()):
-        plan.table.pop(name, None)
     _reshape(plan, learnt)
-    if "range" in methods:
-        lower, upper = numbers(learnt.get("rangeBounds")) or (0.0, 1.0)
-        ranges = to_numpy(learnt["ranges"]).astype(float).reshape(2, -1).T.tolist()
-        for name, (least, most) in zip(methods["range"], ranges, strict=True):
-            transforms.center(plan, name, least)
-            transforms.scale(plan, name, (most - least) / (upper - lower))
-            transforms.apply(plan, name, "+", lower)
-    for method, field, transform in (
-        ("center", "mean", transforms.center),
-        ("scale", "std", transforms.scale),
-    ):
-        if method in methods:
-            for name, number in zip(methods[method], numbers(learnt.get(field)), strict=True):
-                transform(plan, name, number)
-    if "medianImpute" in methods:
-        for name, median in by_name(learnt.get("median")).items():
-            transforms.impute(plan, name, median)
+    ranges = numbers(learnt.get("ranges"))
+    lower, upper = numbers(learnt.get("rangeBounds")) or (0.0, 1.0)
+
+    def by_column(method: str, values: Iterable[Any]) -> dict[str, Any]:
+        return dict(zip(methods[method], values, strict=True)) if method in methods else {}
+
+    frozen = PreProcess(
+        methods.get("remove", ()),
+        by_column("range", zip(ranges[::2], ranges[1::2], strict=True)),
+        (lower, upper),
+        by_column("center", numbers(learnt.get("mean"))),
+        by_column("scale", numbers(learnt.get("std"))),
+        by_name(learnt.get("median")) if "medianImpute" in methods else {},
+    )
+    add_steps(plan, frozen)
     return list(plan.table.items())
 
 

@@ -1,5 +1,10 @@
 """R's caret, with its values and its use of the random stream. Positions count from 1."""
 
+from pyport.packages.caret.confusion import ConfusionMatrix, confusion_matrix
+from pyport.packages.caret.control import TrainControl, train_control
+from pyport.packages.caret.dummies import DummyVars, dummy_vars
+from pyport.packages.caret.filters import find_correlation, near_zero_var
+from pyport.packages.caret.preprocessing import PreProcess, pre_process
 from pyport.packages.caret.splitting import (
     create_data_partition,
     create_folds,
@@ -8,12 +13,25 @@ from pyport.packages.caret.splitting import (
     down_sample,
     up_sample,
 )
+from pyport.packages.caret.training import Train, train
 
 __all__ = [
+    "ConfusionMatrix",
+    "DummyVars",
+    "PreProcess",
+    "Train",
+    "TrainControl",
+    "confusion_matrix",
     "create_data_partition",
     "create_folds",
     "create_multi_folds",
     "create_resample",
     "down_sample",
+    "dummy_vars",
+    "find_correlation",
+    "near_zero_var",
+    "pre_process",
+    "train",
+    "train_control",
     "up_sample",
 ]

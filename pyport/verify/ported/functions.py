@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from pyport.verify import parts as to_parts
+from pyport.verify.ported import caret
 
 
 class Ported(NamedTuple):
@@ -40,4 +41,14 @@ FUNCTIONS = {
     "caret::createResample": Ported("packages.caret.create_resample", row_sets),
     "caret::upSample": Ported("packages.caret.up_sample", _sampled),
     "caret::downSample": Ported("packages.caret.down_sample", _sampled),
+    "caret::nearZeroVar": Ported("packages.caret.near_zero_var"),
+    "caret::findCorrelation": Ported("packages.caret.find_correlation"),
+    "caret::confusionMatrix.default": Ported("packages.caret.confusion_matrix", caret.confusion),
+    "caret::confusionMatrix.table": Ported("packages.caret.confusion_matrix", caret.confusion),
+    "caret::dummyVars.default": Ported("packages.caret.dummy_vars", lambda _: None),
+    "caret::predict.dummyVars": Ported(caret.predict_dummies),
+    "caret::preProcess.default": Ported("packages.caret.pre_process", caret.learnt),
+    "caret::predict.preProcess": Ported(caret.predict),
+    "caret::train": Ported(caret.train, caret.search),
+    "caret::predict.train": Ported(caret.predict),
 }

@@ -2,7 +2,6 @@
 
 import importlib
 import inspect
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -14,7 +13,7 @@ from pyport.stages.stage import Parts
 from pyport.verify import parts as to_parts
 from pyport.verify.inputs import input_parts
 from pyport.verify.ported.functions import FUNCTIONS
-from pyport.verify.ported.values import recorded_value, value_parts
+from pyport.verify.ported.values import python_name, recorded_value, value_parts
 from pyport.verify.which_r import recorded_setup
 
 
@@ -48,11 +47,6 @@ def replay_ported(
         results[number] = result
     after = keywords["rng"].random_seed if "rng" in taken else state
     return value_parts(row.result(result)) | to_parts.random_parts(after)
-
-
-def python_name(name: str) -> str:
-    """`returnTrain` as `return_train`, and `na.rm` as `na_rm`."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\.", "_", name.lstrip(".")).lower()
 
 
 def _found(function: str | Callable[..., Any]) -> Callable[..., Any]:

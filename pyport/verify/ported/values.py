@@ -1,5 +1,6 @@
 """The values that `keep_value` in `ported.R` describes: in a journal, a recording and a stage."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -71,6 +72,11 @@ def value_parts(value: Any, name: str = "result") -> Parts:
     if any(map(is_text, columns)):
         parts[f"levels: {name}"] = to_parts.table_parts(table.set_axis(names, axis=1))["levels"]
     return parts
+
+
+def python_name(name: str) -> str:
+    """`returnTrain` as `return_train`, and `na.rm` as `na_rm`."""
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|\.", "_", name.lstrip(".")).lower()
 
 
 def _within(name: str, key: object) -> str:

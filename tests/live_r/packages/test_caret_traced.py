@@ -20,6 +20,20 @@ createMultiFolds(y, 3, 2); createResample(y, 2)  # createMultiFolds createResamp
 lapply(list(y), createFolds); createFolds(y, k = 2.5)  # createFolds createFolds?
 upSample(d[1:4], y); downSample(as.matrix(d[1:2]), y, list = TRUE)  # upSample downSample
 try(createDataPartition(1), silent = TRUE)
+d$flat <- 1; nearZeroVar(d); nearZeroVar(d[1:2], names = TRUE); nearZeroVar(d, saveMetrics = TRUE)  # nearZeroVar nearZeroVar nearZeroVar
+findCorrelation(cor(d[1:4]), 0.6); findCorrelation(cor(d[1:4]), 0.95, names = TRUE)  # findCorrelation findCorrelation
+dummies <- dummyVars(" ~ .", d); x <- predict(dummies, newdata = d)  # dummyVars predict.dummyVars
+pre <- preProcess(d[a, ], c("zv", "center", "scale")); predict(pre, d)  # preProcess predict.preProcess
+predict(preProcess(x, "range"), x); predict(preProcess(d[1:4], "pca"), d[1:4])  # preProcess predict.preProcess
+grid <- expand.grid(nrounds = 2:3, max_depth = 2, eta = 0.3, gamma = 0, colsample_bytree = 0.8, min_child_weight = 1, subsample = 0.7)
+fit <- train(Species ~ ., d[a, ], "xgbTree", tuneGrid = grid, trControl = trainControl("cv", 2), preProc = "center", verbosity = 0, na.action = na.pass)  # train
+p <- predict(fit, d); predict(fit, d, type = "prob")  # predict.train predict.train
+confusionMatrix(p, y); confusionMatrix(table(p == "setosa", d[[1]] < 5), positive = "TRUE")  # confusionMatrix confusionMatrix
+two <- trainControl(index = createFolds(y, 2), classProbs = TRUE, summaryFunction = mnLogLoss)  # createFolds
+train(d[1:4], y, method = "xgbTree", tuneGrid = grid, trControl = two, metric = "logLoss", verbosity = 0)  # train
+predict(train(form = Sepal.Width ~ ., data = d, method = "xgbTree", tuneGrid = grid[1, ], trControl = trainControl("none")), d)  # train predict.train
+train(d[1:3], d[[4]], "xgbTree", tuneGrid = grid[1, ], trControl = trainControl(index = createFolds(y, 2)))  # createFolds train?
+predict(train(d[1:3], d[[4]], "lm", trControl = trainControl("none")), d)
 """
 
 

@@ -1,0 +1,151 @@
+"""caret's `trainControl`, and the resamples that it stands for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import numpy as np
+import pandas as pd
+
+from pyport.errors import InputError, NotPortedError, check_choice
+from pyport.packages.caret.arguments import refuse_others, whole
+from pyport.packages.caret.scoring import Selection, Summary
+from pyport.packages.caret.splitting import (
+    Rows,
+    create_data_partition,
+    create_folds,
+    create_resample,
+)
+from pyport.rbase.random import RandomStream
+
+Search = Literal["grid", "random"]
+Kept = Literal["none", "final", "all"]
+
+_METHODS = ("none", "boot", "cv", "repeatedcv", "lgocv")
+_IDLE = ("verbose_iter", "return_data", "allow_parallel", "trim")
+
+
+@dataclass(frozen=True, eq=False)
+class TrainControl:
+    """How `train` resamples, scores and chooses. `train_control` makes one."""
+
+    method: str
+    number: int
+    repeats: int
+    p: float
+    search: Search
+    class_probs: bool
+    summary_function: Summary
+    selection_function: Selection
+    sampling: str | None
+    return_resamp: Kept
+    save_predictions: Kept
+    pre_proc_options: Mapping[str, Any]
+    index: Any = field(repr=False)
+    index_out: Any = field(repr=False)
+    seeds: Any = field(repr=False)
+
+
+def train_control(
+    method: str = "boot",
+    number: int | None = None,
+    repeats: int | None = None,
+    p: float = 0.75,
+    search: Search = "grid",
+    *,
+    class_probs: bool = False,
+    summary_function: Summary = "defaultSummary",
+    selection_function: Selection = "best",
+    sampling: Literal["up", "down"] | None = None,
+    return_resamp: Kept = "final",
+    save_predictions: bool | Kept = False,
+    pre_proc_options: Mapping[str, Any] | None = None,
+    index: Sequence[Any] | Mapping[str, Any] | None = None,
+    index_out: Sequence[Any] | Mapping[str, Any] | None = None,
+    seeds: Sequence[Any] | None = None,
+    **others: Any,
+) -> TrainControl:
+    """`trainControl`. R's functions go by their names, and `index` counts rows from 1."""
+    refuse_others("train_control", others, _IDLE)
+    for name, value, ported in (
+        ("method", method.lower() if method.lower() in _METHODS else method, _METHODS),
+        ("summary_function", summary_function, get_args(Summary)),
+        ("selection_function", selection_function, get_args(Selection)),
+        ("sampling", sampling or "up", ("up", "down")),
+    ):
+        if value not in ported:
+            raise NotPortedError(
+                f"train_control's {name} {value!r} is not ported; use {', '.join(ported)}"
+            )
+    if isinstance(save_predictions, bool):
+        save_predictions = "all" if save_predictions else "none"
+    check_choice("search", search, Search)
+    check_choice("return_resamp", return_resamp, Kept)
+    check_choice("save_predictions", save_predictions, Kept)
+    if number is None:
+        number = 10 if "cv" in method else 25
+    method = method.lower()
+    return TrainControl(
+        method,
+        1 if method == "none" else whole(number, "number"),
+        whole(repeats, "repeats") if method == "repeatedcv" and repeats is not None else 1,
+        p,
+        search,
+        class_probs,
+        summary_function,
+        selection_function,
+        sampling,
+        return_resamp,
+        save_predictions,
+        dict(pre_proc_options or {}),
+        index,
+        index_out,
+        seeds,
+    )
+
+
+def resamples(
+    control: TrainControl, y: pd.Series, rng: RandomStream
+) -> list[tuple[str, Rows, Rows]]:
+    """Each resample's name, and its rows to train on and to score, from 0."""
+    if control.index is None:
+        sets = _drawn(control, y, rng)
+    elif isinstance(control.index, Mapping):
+        sets = list(control.index.items())
+    else:
+        sets = _numbered("Resample", control.index)
+    inside = [_positions(rows, len(y), "index") for _, rows in sets]
+    if (given := control.index_out) is None:
+        outside = [np.setdiff1d(np.arange(len(y)), rows) for rows in inside]
+    else:
+        given = given.values() if isinstance(given, Mapping) else given
+        outside = [_positions(rows, len(y), "index_out") for rows in given]
+    if not inside or len(outside) < len(inside) or not all(map(len, [*inside, *outside])):
+        raise InputError("each resample needs rows to train on and rows to score; use fewer")
+    return list(zip((name for name, _ in sets), inside, outside, strict=False))
+
+
+def _drawn(control: TrainControl, y: pd.Series, rng: RandomStream) -> list[tuple[str, Any]]:
+    number = control.number
+    if control.method == "boot":
+        return _numbered("Resample", create_resample(y, number, rng=rng))
+    if control.method == "lgocv":
+        parts = [create_data_partition(y, 1, control.p, rng=rng) for _ in range(number)]
+        return _numbered("Resample", parts)
+    return [
+        (f"{name}.{repeat}" if control.method == "repeatedcv" else name, rows)
+        for repeat, _ in _numbered("Rep", range(control.repeats))
+        for name, rows in _numbered("Fold", create_folds(y, number, return_train=True, rng=rng))
+    ]
+
+
+def _numbered(prefix: str, items: Sequence[Any]) -> list[tuple[str, Any]]:
+    width = len(str(len(items)))
+    return [(f"{prefix}{number:0{width}}", item) for number, item in enumerate(items, 1)]
+
+
+def _positions(rows: Any, n_rows: int, name: str) -> Rows:
+    found = np.ravel(rows)
+    if not np.isin(found, np.arange(1, n_rows + 1)).all():
+        raise InputError(f"{name} must hold sets of positions from 1 to {n_rows:,}")
+    return found.astype(np.int64) - 1

@@ -1,0 +1,331 @@
+"""caret's `train`: its draws in R's order, its search, and its tables."""
+
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from pyport.boosting import Model
+from pyport.boosting.rounds import Progress, run_together
+from pyport.core.cores import usable_cores
+from pyport.errors import InputError, NotPortedError, check_choice, muted_warnings, warn
+from pyport.packages.caret import grids
+from pyport.packages.caret.arguments import as_frame, as_vector, refuse_others, whole
+from pyport.packages.caret.control import TrainControl, resamples, train_control
+from pyport.packages.caret.features import Design, expanded
+from pyport.packages.caret.fitting import NaAction, Problem, complete_rows, outcome_of
+from pyport.packages.caret.preprocessing import PreProcess, checked_methods
+from pyport.packages.caret.scoring import Values, scorer, selected
+from pyport.packages.caret.splitting import Rows
+from pyport.rbase import moments, summaries
+from pyport.rbase.factors import as_factor, factorize
+from pyport.rbase.kinds import as_numeric, column_kind
+from pyport.rbase.random import INTEGER_MAX, RandomStream, reseed
+from pyport.rbase.setup import RSetup
+
+Type = Literal["raw", "prob"]
+Setting = dict[str, Any]
+
+_RELEASE = "1.7"
+_MINIMIZED = ("RMSE", "MAE", "logLoss")
+_OF_THE_FORMULA = ("subset", "contrasts")
+_IDLE = ("verbose", "print_every_n")
+
+
+@dataclass(frozen=True, eq=False)
+class Train:
+    """What `train` found.
+
+    Attributes:
+        results: For each setting, the scores' means and deviations over the resamples.
+        best_tune: The winning setting.
+        metric: The score that chose it.
+        resample: The scores in each resample, as `return_resamp` asks.
+        pred: The held-out predictions, as `save_predictions` asks.
+        pre_process: What the final model's preprocessing learnt.
+        final_model: The winner, trained on every row. It takes raw rows, and `xgb_save` saves it
+            with its formula and its preprocessing.
+    """
+
+    results: pd.DataFrame = field(repr=False)
+    best_tune: Mapping[str, Any]
+    metric: str
+    resample: pd.DataFrame | None = field(repr=False)
+    pred: pd.DataFrame | None = field(repr=False)
+    pre_process: PreProcess | None = field(repr=False)
+    final_model: Model = field(repr=False)
+    _problem: Problem = field(repr=False)
+
+    def predict(self, newdata: Any = None, type: Type = "raw", na_action: NaAction = "omit") -> Any:
+        """`predict(fit, newdata)`: numbers or a factor, or for "prob" a column for each class.
+
+        As in R, a formula's model leaves out rows with a missing value, unless told to "pass".
+        """
+        check_choice("type", type, Type)
+        check_choice("na_action", na_action, NaAction)
+        levels, formula = self._problem.levels, self._problem.design.formula
+        if type == "prob" and levels is None:
+            raise InputError("only a classifier has probabilities; make the outcome a factor")
+        table = self._problem.table if newdata is None else as_frame(newdata, "newdata")
+        if formula is not None and newdata is not None:
+            table = table[complete_rows(table.filter(formula.variables), na_action)]
+        values = self.final_model.predict(table)
+        if levels is None:
+            return values
+        if type == "prob":
+            return pd.DataFrame(values, table.index, list(levels))
+        return pd.Categorical.from_codes(values.argmax(axis=1), list(levels))
+
+
+def train(
+    x: Any,
+    y: Any = None,
+    method: str = "rf",
+    pre_process: str | Collection[str] | None = None,
+    *,
+    rng: RandomStream,
+    data: Any = None,
+    weights: Any = None,
+    metric: str | None = None,
+    maximize: bool | None = None,
+    tr_control: TrainControl | None = None,
+    tune_grid: Any = None,
+    tune_length: int | None = None,
+    na_action: NaAction = "fail",
+    progress: Progress | None = None,
+    **params: Any,
+) -> Train:
+    """`train(x, y, ...)` or `train(formula, data, ...)`, for "xgbTree" and "xgbLinear".
+
+    `tune_grid` is a table, or a dict of values for R's `expand.grid`. Further arguments go to
+    xgboost. It follows R xgboost 1.7, and leaves `rng` where R leaves its stream.
+    """
+    kind, control = grids.find_method(method), tr_control or train_control()
+    refuse_others("train", {name: None for name in _OF_THE_FORMULA if name in params})
+    check_choice("na_action", na_action, NaAction)
+    r = rng.r or RSetup(_RELEASE)
+    if not r.release.runs_caret:
+        raise NotPortedError(
+            f"caret's train with R xgboost {r.xgboost} is not ported; take the stream from "
+            f'pyport.RSetup("{_RELEASE}").set_seed'
+        )
+    table, design, outcome, weights = _inputs(x, y, data, weights, na_action, r)
+    problem = Problem(
+        table,
+        design,
+        *_coded(outcome),
+        weights,
+        kind,
+        {name: value for name, value in params.items() if name not in _IDLE},
+        checked_methods(() if pre_process is None else pre_process),
+        control,
+        r,
+    )
+    names = _score_names(problem)
+    metric = _checked_metric(metric, names, problem)
+
+    resampling = _stream(rng, rng.sample(INTEGER_MAX, 1)[0])
+    grid = grids.checked_grid(kind, _grid(problem, tune_grid, tune_length, rng))
+    resample = pred = None
+    if control.method == "none":
+        if len(grid) > 1:
+            raise InputError("without resampling, train takes one setting; give tune_grid one row")
+        _try_summary(problem, rng)
+        (best,) = grid.to_dict("records")
+        results, seeds = pd.DataFrame(columns=[*names, *grid], dtype=float), control.seeds
+    else:
+        splits, fits = resamples(control, outcome, resampling), grids.fits_for(kind, grid)
+        seeds = _seeds(control.seeds, len(splits), len(fits), rng)
+        scores, pred = _search(problem, splits, fits, seeds, rng, progress)
+        results = _summed_up(scores, list(fits[0][0]), names)
+        results = results.sort_values(list(kind.complexity), kind="stable")
+        if results[metric].isna().all():
+            raise InputError(f"{metric} is missing in every resample; use larger resamples")
+        maximize = metric not in _MINIMIZED if maximize is None else maximize
+        place = selected(results, metric, maximize, control.selection_function, len(splits))
+        best = results[list(kind.parameters)].to_dict("records")[place]
+        results = results.sort_values(list(kind.parameters), ignore_index=True)
+        if control.return_resamp != "none":
+            resample = scores
+            if control.return_resamp == "final":
+                resample = _rows_of(scores, best).drop(columns=list(best))
+        if pred is not None and control.save_predictions == "final":
+            pred = _rows_of(pred, best)
+    if seeds is not None:
+        reseed(rng, np.ravel(seeds[-1])[0])
+    rows, learnt = problem.prepared(problem.sampled(np.arange(len(table)), rng))
+    call = problem.call(rows, best, rng)
+    run_together([call.rounds], progress)
+    return Train(results, best, metric, resample, pred, learnt, problem.model(call), problem)
+
+
+def _inputs(
+    x: Any, y: Any, data: Any, weights: Any, na_action: NaAction, r: RSetup
+) -> tuple[pd.DataFrame, Design, pd.Series, Any]:
+    """The predictors, how they become a matrix, the outcome and the weights."""
+    if (y is None) == (data is None) or not (isinstance(x, str) or data is None):
+        raise InputError("train takes a table x and an outcome y, or a formula and its data")
+    formula = None
+    if isinstance(x, str):
+        table = as_frame(y if data is None else data, "data").reset_index(drop=True)
+        text, response, outcome = outcome_of(x, table, r.collation)
+        formula = expanded(text, table, response)
+    elif hasattr(x, "toarray"):
+        raise NotPortedError("train on a sparse matrix is not ported; caret makes it dense")
+    else:
+        table, outcome = as_frame(x, "x").reset_index(drop=True), as_vector(y, "y")
+    weights = None if weights is None else as_numeric(as_vector(weights, "weights"))
+    for name, values in ("y", outcome), ("weights", weights):
+        if values is not None and len(values) != len(table):
+            raise InputError(f"{name} has {len(values):,} values for {len(table):,} rows")
+    if formula is not None:
+        kept = complete_rows(table[list(dict.fromkeys([response, *formula.variables]))], na_action)
+        table, outcome = table[kept], outcome[kept]
+        weights = None if weights is None else weights[kept]
+    if outcome.hasnans or not len(outcome):
+        raise InputError("the outcome is empty or has missing values; leave those rows out")
+    if column_kind(outcome) == "text" and not isinstance(outcome.dtype, pd.CategoricalDtype):
+        outcome = pd.Series(as_factor(outcome, collation=r.collation))
+    return table, Design.of(table, r.collation, formula), outcome, weights
+
+
+def _coded(outcome: pd.Series) -> tuple[Values, tuple[str, ...] | None]:
+    if (kind := column_kind(outcome)) == "numeric":
+        if outcome.nunique() == 2:
+            warn(
+                "the outcome is two numbers, so this is a regression; make it a factor to classify"
+            )
+        return as_numeric(outcome), None
+    if kind != "text":
+        raise InputError("the outcome must be numbers or a factor; convert it with rbase.as_factor")
+    factor = factorize(outcome, "bytes")
+    if len(factor.levels) < 2 or factor.without_unused_levels().levels != factor.levels:
+        raise InputError("the outcome needs two or more levels, each with rows; drop unused ones")
+    return factor.codes.astype(np.int64), factor.levels
+
+
+def _score_names(problem: Problem) -> list[str]:
+    control, count = problem.control, len(problem.levels or ())
+    summary = control.summary_function
+    if not count and (control.sampling or summary != "defaultSummary"):
+        raise InputError("sampling and this summary_function need an outcome that is a factor")
+    if summary != "defaultSummary" and not control.class_probs:
+        raise InputError(f"{summary} needs class_probs=True in train_control")
+    if summary == "twoClassSummary" and count > 2:
+        raise InputError(f"twoClassSummary cannot score {count} classes; use mnLogLoss")
+    return list(scorer(summary, count > 0)(np.eye(2) if count else np.arange(2.0), np.arange(2)))
+
+
+def _checked_metric(metric: str | None, names: Sequence[str], problem: Problem) -> str:
+    if metric in (("RMSE", "Rsquared") if problem.levels else ("Accuracy", "Kappa")):
+        raise InputError(f"{metric} does not suit this outcome; use one of {', '.join(names)}")
+    if metric not in (None, *names):
+        warn(f"the scores have no {metric}, so caret chooses by {names[0]}")
+    return metric if metric is not None and metric in names else names[0]
+
+
+def _grid(problem: Problem, given: Any, length: int | None, rng: RandomStream) -> Any:
+    if given is not None:
+        return given
+    if length is None:
+        length = 1 if problem.control.method == "none" else 3
+    if problem.control.search == "random":
+        return grids.random_grid(problem.method, whole(length, "tune_length"), rng)
+    return grids.default_grid(problem.method, whole(length, "tune_length"))
+
+
+def _stream(like: RandomStream, seed: int) -> RandomStream:
+    return RandomStream(seed, sample_kind=like.sample_kind, kind=like.kind, r=like.r)
+
+
+def _seeds(given: Any, n_resamples: int, n_fits: int, rng: RandomStream) -> list[Values]:
+    """A seed for each model in each resample, and last the final model's."""
+    if given is None:
+        drawn = rng.sample(1_000_000, n_resamples * n_fits + 1)
+        return np.split(drawn, np.arange(1, n_resamples + 1) * n_fits)
+    seeds = [np.ravel(each) for each in given]
+    if len(seeds) <= n_resamples or min(map(len, seeds[:-1])) < n_fits or not len(seeds[-1]):
+        raise InputError(f"seeds needs {n_resamples} sets of {n_fits} seeds, and then one more")
+    return seeds
+
+
+def _try_summary(problem: Problem, rng: RandomStream) -> None:
+    """The draws with which caret makes up ten rows to try its summary function on."""
+    n_rows, count = len(problem.y), min(len(problem.y), 10)
+    for _ in range(2):
+        rng.sample(count if problem.levels else n_rows, count)
+    if problem.control.class_probs:
+        rng.runif(count * len(problem.levels or ()))
+    for _ in range(1 + (problem.weights is not None)):
+        rng.sample(n_rows, count)
+
+
+def _search(
+    problem: Problem,
+    splits: Sequence[tuple[str, Rows, Rows]],
+    fits: Sequence[Sequence[Setting]],
+    seeds: Sequence[Values],
+    rng: RandomStream,
+    progress: Progress | None,
+) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """Every setting's scores in every resample, and its predictions if they are to be kept."""
+
+    def calls() -> Iterator[tuple[Any, ...]]:
+        for (name, inside, outside), own_seeds in zip(splits, seeds, strict=False):
+            data = None
+            for settings, seed in zip(fits, own_seeds, strict=False):
+                stream = _stream(rng, seed)
+                if data is None or problem.control.sampling:
+                    data, _ = problem.prepared(problem.sampled(inside, stream))
+                    assert data.encoding is not None
+                    held_out = problem.rows_in(data.encoding, outside)
+                yield problem.call(data, settings[0], stream), settings, held_out, name, outside
+
+    score = scorer(problem.control.summary_function, problem.levels is not None)
+    scores, kept, waiting, done = [], [], calls(), 0
+    with muted_warnings():  # the final model gives them once
+        # Each model has a seed of its own, so several can be trained at once.
+        while batch := list(itertools.islice(waiting, usable_cores())):
+            run_together([call.rounds for call, *_ in batch])
+            for call, settings, held_out, name, rows in batch:
+                model = problem.model(call)
+                for setting in settings:
+                    values = model.predict(held_out, rounds=int(setting["nrounds"]))
+                    scores.append(setting | score(values, problem.y[rows]) | {"Resample": name})
+                    if problem.control.save_predictions != "none":
+                        table = _predictions(problem, values, rows)
+                        kept.append(table.assign(**setting, Resample=name))
+            done += len(batch)
+            if progress:
+                progress("Resampling", done, len(splits) * len(fits))
+    return pd.DataFrame(scores), pd.concat(kept, ignore_index=True) if kept else None
+
+
+def _predictions(problem: Problem, values: Values, rows: Rows) -> pd.DataFrame:
+    if (levels := problem.levels) is None:
+        return pd.DataFrame({"pred": values, "obs": problem.y[rows], "rowIndex": rows + 1})
+    codes = {"pred": values.argmax(axis=1), "obs": problem.y[rows]}
+    table = {name: pd.Categorical.from_codes(each, list(levels)) for name, each in codes.items()}
+    chances = dict(zip(levels, values.T, strict=True)) if problem.control.class_probs else {}
+    return pd.DataFrame(table | {"rowIndex": rows + 1} | chances)
+
+
+def _summed_up(scores: pd.DataFrame, keys: list[str], names: list[str]) -> pd.DataFrame:
+    if lacking := [name for name in names if scores[name].hasnans]:
+        warn(f"{lacking[0]} is undefined in some resamples, which its mean leaves out, as in R")
+    rows = []
+    for group in grids.groups_of(scores, keys):
+        known = {name: x[~np.isnan(x)] for name in names for x in [group[name].to_numpy()]}
+        means = {k: float(summaries.row_means(x)) if len(x) else np.nan for k, x in known.items()}
+        sds = {f"{name}SD": moments.sd(x) for name, x in known.items()}
+        rows.append({key: group[key].iloc[0] for key in keys} | means | sds)
+    return pd.DataFrame(rows)
+
+
+def _rows_of(table: pd.DataFrame, setting: Setting) -> pd.DataFrame:
+    return table[(table[list(setting)] == list(setting.values())).all(axis=1)].reset_index(
+        drop=True
+    )

@@ -105,8 +105,8 @@ class Script:
                     tuple(known["sets"]),
                     known["seed"] is not None,
                     _words(tokens),
-                    (*(step for f in called for step in f.assignments), *_assignments(tokens)),
-                    (*(step for f in called for step in f.row_steps), *_row_steps(tokens)),
+                    _in_order([f.assignments for f in called], _assignments(tokens)),
+                    _in_order([f.row_steps for f in called], _row_steps(tokens)),
                 )
             )
         return statements
@@ -130,6 +130,10 @@ class Script:
             if self.statements[number].draws and "set.seed" not in self.statements[number].words:
                 waiting += [n for n in range(number) if self.statements[n].draws][-1:]
         return found
+
+
+def _in_order(called: Iterable[Iterable[Step]], own: Iterable[Step]) -> tuple[Step, ...]:
+    return tuple(sorted(dict.fromkeys(itertools.chain(*called, own)), key=lambda step: step.line))
 
 
 def _tokens(text: str, line: int) -> Iterator[_Token]:

@@ -282,6 +282,31 @@ def test_a_port_is_built_step_by_step(check, folder):
         r_value("x", line=3, golden=golden)
 
 
+def test_the_cause_is_found_inside_the_scripts_functions(folder):
+    (folder / "inner.R").write_text(
+        """prepare <- function() {
+          rows <- read.csv("d.csv")
+          rows$c <- round(rows$b)
+          rows[!is.na(rows$a), ]
+        }
+        main <- function() {
+          known <- prepare()
+          x <- xgboost::xgb.DMatrix(as.matrix(known[c("a", "c")]), label = known$y)
+          xgboost::xgb.train(list(), x, 1)
+        }
+        main()"""
+    )
+    recording = record_script(folder / "inner.R", variables=True)
+    port = """import pyport
+d = pyport.read_csv_base("d.csv").assign(c=lambda d: d["b"].round()).dropna()
+pyport.xgb_train({}, pyport.xgb_dmatrix(d[["a", "c"]], d["y"]), 1, rng=pyport.set_seed(1))
+"""
+    for old, new, blamed in [(".round()", " // 1", ("c", 3)), (".dropna()", "", ("a", 4))]:
+        (folder / "model.py").write_text(changed(old, new, port))
+        cause = check_port(recording, folder / "model.py").cause
+        assert (cause.name, cause.line) == blamed, cause
+
+
 def test_changed_copies_expose_a_value_that_is_written_in(capsys, folder):
     median = pd.read_csv(folder / "d.csv")["a"].median()
     (folder / "model.py").write_text(changed('d["a"].median()', str(median)))

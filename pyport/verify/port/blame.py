@@ -56,7 +56,12 @@ class Blame:
         self._exact = False
 
     def earliest(
-        self, statement: int, names: Sequence[str] | None, variable: str = ""
+        self,
+        statement: int,
+        names: Sequence[str] | None,
+        variable: str = "",
+        *,
+        rows_agree: bool = False,
     ) -> Cause | None:
         """The cause of a difference in these columns or arguments of a statement, or in any.
 
@@ -65,7 +70,9 @@ class Blame:
         keys = [_EVERY_COLUMN] if names is None else list(map(name_key, names))
         # Last digits are often different and seldom matter, so they are blamed only at a pinch.
         for self._exact in (False, True):
-            values, rows = self._search([_Visit(variable, statement, key) for key in keys])
+            values, rows = self._search(
+                [_Visit(variable, statement, key, rows_agree) for key in keys]
+            )
             causes = [self._values_cause(found) for found in _without_interim(values)]
             causes += [rows_cause(rows, self._script)] if rows else []
             if causes:
@@ -77,7 +84,9 @@ class Blame:
         key = name_key(name)
         for number in sorted(self._script.upstream([statement]), reverse=True):
             for version in self._set_by(number):
-                if columns := _columns_for(version, key):
+                if (columns := _columns_for(version, key)) and (
+                    key == version.key or not version.is_vector
+                ):
                     number, step = self._origin(version, columns[0])
                     return number, step.line
             if steps := self._script.statements[number].assignments_to(key):
@@ -122,8 +131,7 @@ class Blame:
         """What a statement made a column from."""
         statement = self._script.statements[visit.statement]
         inputs = self._script.inputs(visit.statement)
-        if version and version.is_local:
-            inputs |= {each.name: each.statement for each in self._set_by(visit.statement)}
+        inputs |= {v.name: v.statement for v in self._set_by(visit.statement) if v.is_local}
         steps = statement.assignments_to(visit.key)
         is_vector = bool(version and version.is_vector)
         words = [word for step in (*steps, *statement.row_steps) for word in step.words]

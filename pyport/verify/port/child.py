@@ -5,7 +5,6 @@ import faulthandler
 import json
 import os
 import sys
-import traceback
 import types
 from pathlib import Path
 from typing import Any
@@ -54,7 +53,7 @@ def main() -> None:
         if stop.code:
             about["failure"] = f"{trace.place(stop)}: it exited with {stop.code!r}"
     except BaseException as error:
-        message = traceback.format_exception_only(error)[-1]
+        message = f"{type(error).__name__}: {getattr(error, 'msg', None) or error}"
         if isinstance(error, SyntaxError):
             place = f"{Path(error.filename or port).name}, line {error.lineno}"
         else:

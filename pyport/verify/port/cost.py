@@ -55,7 +55,8 @@ def cost_of(r: Call, python: Call, in_r: History, in_python: History) -> Cost:
     margins = bool(r.facts.get("margin")) or objective == "binary:logitraw"
     labels = [_labels(r, in_r), _labels(python, in_python)]
     gap = flips = None
-    if ours.shape == theirs.shape and _same_rows(r, python, labels):
+    one_truth = labels[0] is not None and labels[1] is not None and np.array_equal(*labels)  # type: ignore[arg-type]
+    if ours.shape == theirs.shape and (one_truth or r.seen().has_rows_of(python.seen())):
         gap = float(np.nan_to_num(np.abs(ours - theirs)).max(initial=0))
         labels = [labels[labels[0] is None]] * 2
         if classes:
@@ -80,14 +81,6 @@ def _decisions(outputs: _Floats, objective: str, margins: bool) -> NDArray[np.in
     if objective == "multi:softmax":
         return outputs[:, 0].astype(np.int64)
     return (outputs[:, 0] > (0 if margins else 0.5)).astype(np.int64)
-
-
-def _same_rows(r: Call, python: Call, labels: list[_Floats | None]) -> bool:
-    """Whether the labels, or a good share of the columns, are the same."""
-    if labels[0] is not None and labels[1] is not None and np.array_equal(labels[0], labels[1]):
-        return True
-    marks = set(r.seen().marks)
-    return 3 * len(marks.intersection(python.seen().marks)) >= len(marks)
 
 
 def _labels(call: Call, history: History) -> _Floats | None:

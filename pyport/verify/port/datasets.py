@@ -67,6 +67,15 @@ class Seen:
         )
         return hashlib.sha256(b"".join([str(self.rows).encode(), *self.marks, *held])).digest()
 
+    def has_rows_of(self, other: "Seen") -> bool:
+        """Whether the labels, or a good share of the columns, show the rows to be the same."""
+        if self.rows != other.rows:
+            return False
+        labels = [each.vectors.get("label", ()) for each in (self, other)]
+        if len(np.unique(labels[0])) > 1 and np.array_equal(*labels):
+            return True
+        return 2 * len(set(self.marks).intersection(other.marks)) >= len(set(self.marks))
+
     def column(self, position: int) -> Column:
         values = np.full(self.rows, np.nan, np.float32)
         entries = slice(*self.matrix.indptr[position : position + 2])

@@ -18,6 +18,7 @@ class Finding:
         statement: The R statement that it belongs to, if any.
         cause: What the comparison itself saw, for when no variable shows an earlier cause.
         suspects: The columns or arguments that differ, or `None` if it could be any.
+        rows_agree: Whether a call had R's rows, so that no choice of rows is the cause.
         behind: Whether a variable differs only in that R went on to change it.
     """
 
@@ -30,6 +31,7 @@ class Finding:
     difference: Difference | None = None
     cause: Cause | None = None
     suspects: Sequence[str] | None = ()
+    rows_agree: bool = False
     behind: bool = False
 
     def add_note(self, note: str) -> None:

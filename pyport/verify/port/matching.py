@@ -42,6 +42,7 @@ def compare_call(r: Call, python: Call, recording: Recording) -> Finding:
 def _other_inputs(r: Call, python: Call, finding: Finding) -> Mismatch | None:
     finding.values = r.shape[0] * r.shape[1]
     if r.inputs != python.inputs:
+        finding.rows_agree = r.seen().has_rows_of(python.seen())
         return other_data(r.seen(), python.seen(), r.vectors, _DATA[str(r.kind)])
     if r.kind == "predict":
         return None

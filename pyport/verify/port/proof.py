@@ -200,7 +200,7 @@ def _cause(finding: Finding, statement: int, blame: Blame) -> Cause:
         seen = dataclasses.replace(seen, summary=f"`{name}` {seen.summary}", name=name)
         earlier = blame.earliest(statement, finding.suspects, name)
     else:
-        earlier = blame.earliest(statement, finding.suspects)
+        earlier = blame.earliest(statement, finding.suspects, rows_agree=finding.rows_agree)
     if earlier or seen.line:
         return earlier or seen
     if seen.name and (origin := blame.last_set(statement, seen.name)):

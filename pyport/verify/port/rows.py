@@ -116,8 +116,9 @@ def rows_cause(findings: Sequence[OtherRows], script: Script) -> Cause:
     else:
         sides = {"R": found.only_r.sum(), "Python": found.only_python.sum()}
         odd = " and ".join(f"{count:,} only in {side}" for side, count in sides.items() if count)
+        other = f"`{python.name}` " * (python.key != r.key) + f"{python.rows:,}"
         summary = (
-            f"`{r.name}` has {counted(r.rows, 'row')} in R and {python.rows:,} in Python, {odd}; "
+            f"`{r.name}` has {counted(r.rows, 'row')} in R and {other} in Python, {odd}; "
             f"R chose them{by}"
         )
         rows = _odd_rows(found, column)

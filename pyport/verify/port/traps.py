@@ -50,6 +50,13 @@ def _other_divisor(r: np.ndarray, python: np.ndarray) -> bool:
     return bool(np.isclose(abs(np.log(ratio)), np.log(expected), 0.1, 0))
 
 
+def _one_in_the_last_place(r: np.ndarray, python: np.ndarray) -> bool:
+    """Whether a few values differ, and each by the same tenth, hundredth or the like."""
+    places = np.log10(np.abs(r - python)[r != python])
+    alike = len(places) and np.allclose(places, min(np.round(places[0]), -1))
+    return bool(alike and 4 * len(places) < len(r))
+
+
 def _recoded(r: Column, python: Column) -> bool:
     pairs = set(zip(r.cells.dropna(), python.cells[r.cells.notna()], strict=True))
     return len(pairs) == r.distinct == python.distinct
@@ -73,6 +80,12 @@ VALUES = (
         _DRAWS,
         "only R's stream gives R's draws; pass one pyport.set_seed to every call, in the script's "
         "order, and take 1 from a row number",
+    ),
+    Trap(
+        "factor",
+        "factor as.factor",
+        "the port has numbers, which are not encoded as a factor is; use pyport.as_factor",
+        lambda r, python: r.is_factor and not is_text(python.cells),
     ),
     Trap(
         "data.matrix",
@@ -111,6 +124,12 @@ VALUES = (
         "sd var scale",
         "R divides by n - 1, and NumPy and scikit-learn by n",
         _numbers(_other_divisor),
+    ),
+    Trap(
+        "round",
+        "round",
+        "with digits, R and Python break near ties by rules of their own",
+        _numbers(_one_in_the_last_place),
     ),
     Trap("ntile", "ntile", "it makes groups of equal size and splits ties; qcut keeps them whole"),
     Trap("cut", "cut", "R's intervals are closed on the right, and a value outside them is NA"),

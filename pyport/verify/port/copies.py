@@ -24,10 +24,9 @@ def changed_copy(contents: bytes, number: int, *, keep_count: bool) -> bytes | N
     field = re.compile(rb'(?:^|(?<=%b))(?:"[^"]*"|[^%b])*' % ((re.escape(delimiter),) * 2))
     table = [field.findall(record) for record in records]
     ((width, _),) = collections.Counter(map(len, table)).most_common(1)
-    # The header stays, with any lines before it. It may lack a name for the row names.
-    start = 1 + next(
-        at for at, row in enumerate(table) if len(row) >= max(width - 1, min(width, 2))
-    )
+    # The header stays, with any title before it. It may lack a name for the row names.
+    filled = (2 * sum(map(bool, row)) > width or width < 3 for row in table)
+    start = 1 + next((at for at, is_header in enumerate(filled) if is_header), 0)
     rows = table[start:]
     random = np.random.default_rng([number, len(rows)])
     kept = len(rows) if keep_count else round(len(rows) * (1 - random.uniform(*_DROPPED)))

@@ -15,6 +15,7 @@ from pyport.verify.port.values import Column, History, Version
 from pyport.verify.source import SORTING, Script, Step, name_key
 from pyport.wording import counted
 
+_COLUMNS_TRIED = 30
 _TELLING = 10
 """With more distinct values than this, a column is not equal by chance."""
 
@@ -73,13 +74,28 @@ def _compared(r: Version, python: Version) -> OtherRows:
     key = max(
         (key for key in r.columns if key in python.columns), key=lambda k: r.columns[k].distinct
     )
-    ours, theirs = (_numbered(each.columns[key]) for each in (r, python))
-    return OtherRows(r, python, key, ~ours.isin(theirs), ~theirs.isin(ours))
+    return _by_columns(r, python, [key])
 
 
-def _numbered(column: Column) -> pd.MultiIndex:
-    """Each value with the count of its earlier occurrences, so that repeats are told apart."""
-    marks = pd.Series(column.readings.get("number", column.readings.get("text")))
+def _by_columns(r: Version, python: Version, keys: Sequence[str]) -> OtherRows:
+    ours, theirs = (_numbered([each.columns[key] for key in keys]) for each in (r, python))
+    return OtherRows(r, python, keys[0], ~ours.isin(theirs), ~theirs.isin(ours))
+
+
+def _pinned_down(found: OtherRows) -> OtherRows:
+    """Where no column is a key, each one that makes no more rows odd helps to say which are."""
+    r, python, keys = found.r, found.python, [found.key]
+    if found.distance and r.columns[found.key].distinct < r.rows:
+        for key in [key for key in r.columns if key in python.columns][:_COLUMNS_TRIED]:
+            if (closer := _by_columns(r, python, [*keys, key])).distance == found.distance:
+                found, keys = closer, [*keys, key]
+    return found
+
+
+def _numbered(columns: Sequence[Column]) -> pd.MultiIndex:
+    """Each row's values with the count of their earlier occurrences, to tell repeats apart."""
+    readings = (each.readings.get("number", each.readings.get("text")) for each in columns)
+    marks = pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(readings))), index=False)
     return pd.MultiIndex.from_arrays([marks, marks.groupby(marks).cumcount()])
 
 
@@ -93,6 +109,7 @@ def rows_cause(findings: Sequence[OtherRows], script: Script) -> Cause:
         for each in run[: run.index(found) + 1]
         for step in script.statements[each.r.statement].row_steps
     ]
+    found = _pinned_down(found)
     r, python = found.r, found.python
     whole = script.statements[r.statement]
     number, step, column = _culprit(found, suspects) or (

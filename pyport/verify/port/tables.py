@@ -74,6 +74,8 @@ def _cells(contents: bytes) -> dict[str, pd.Series]:
         header, *rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)) or [[]]
     except csv.Error:
         header, *rows = [[line] for line in text.splitlines()]
+    if len(header) > 1:  # in a single column, a blank line is a missing value
+        rows = list(filter(None, rows))
     table = pd.DataFrame(rows, dtype=object).fillna("")
     header = [""] * (table.shape[1] - len(header)) + header
     if delimiter == ";":

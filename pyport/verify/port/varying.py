@@ -92,6 +92,7 @@ class _Copy:
             recording = record_script(
                 self.moved(script.resolve()),
                 r_xgboost=first.about["settings"]["r_xgboost"],
+                r_platform=first.about["settings"].get("r_platform", "linux"),
                 seed=first.about["settings"]["seed"],
                 python=python,
                 timeout=port.timeout,

@@ -22,6 +22,7 @@ def compared(r, python, name="out.csv"):
         ('"a";"b"\n1,5;TRUE\n', "a,b\n1.5,True\n"),
         ('"a" "b"\n"1" 2 "x y"\n', "a,b\n2,x y\n"),
         ("0.333333333333333\n2\n", "0.3333333333333333\n2.0\n"),
+        ("a,b\n1,2\n", "a,b\n1,2\n\n"),
         ("", ""),
     ],
 )
@@ -72,6 +73,12 @@ def test_a_changed_copy_keeps_its_format(keep_count):
     assert table["note"].tolist() == [f'caf\xe9; "{n}"\nmore' for n in table["id"]]
     assert 1 < table["size"].isna().sum() <= 7
     assert table["size"].fillna(table["id"]).eq(table["id"]).all()
+
+
+def test_a_title_stays_above_the_header():
+    head = b"Sales,,\n,,\na,b,c\n"
+    copy = changed_copy(head + b"1,2,3\n4,5,6\n" * 20, 1, keep_count=False)
+    assert copy.startswith(head)
 
 
 def test_files_that_go_together_change_alike():

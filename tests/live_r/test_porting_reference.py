@@ -1,6 +1,7 @@
 """The R on the porting page against the Python beside it."""
 
 import numpy as np
+import pytest
 
 import pyport
 from pyport.rsession import RSession
@@ -11,6 +12,7 @@ PAGE = ROOT / "docs" / "porting.md"
 RESULTS = ["errors", "fitted", "gain", "grid", "curve", "chosen", "held_out"]
 
 
+@pytest.mark.filterwarnings("ignore:R xgboost 1.7 takes NA in a matrix of integers")
 def test_each_script_equals_its_twin(r):
     script = "\n".join(code for _, code in code_blocks(PAGE, "r"))
     with RSession(r.r_xgboost) as fresh:  # the script attaches packages

@@ -72,7 +72,7 @@ class Seen:
         if self.rows != other.rows:
             return False
         labels = [each.vectors.get("label", ()) for each in (self, other)]
-        if len(np.unique(labels[0])) > 1 and np.array_equal(*labels):
+        if len(np.unique(labels[0])) > 1 and np.array_equal(labels[0], labels[1]):
             return True
         return 2 * len(set(self.marks).intersection(other.marks)) >= len(set(self.marks))
 
@@ -112,7 +112,7 @@ def other_data(r: Seen, python: Seen, vectors: Sequence[str], what: str) -> Mism
     others = [
         name
         for name in vectors
-        if not np.array_equal(*(s.vectors.get(name, ()) for s in (r, python)))
+        if not np.array_equal(r.vectors.get(name, ()), python.vectors.get(name, ()))
     ]
     if not (unequal or others):
         return None

@@ -46,8 +46,8 @@ def _compare(r: Version, python: Version) -> Finding:
         theirs = dict(zip(ours, theirs.values(), strict=True))
     if r.is_vector and len(theirs) > 1 and r.rows == python.rows * len(theirs):
         # As R xgboost 1.x gives the predictions for several classes.
-        cells = np.column_stack([column.cells for column in theirs.values()]).ravel()
-        theirs, finding.note = {r.key: Column(r.name, pd.Series(cells))}, "row by row"
+        flat = np.column_stack([column.cells for column in theirs.values()]).ravel()
+        theirs, finding.note = {r.key: Column(r.name, pd.Series(flat))}, "row by row"
     elif r.rows != python.rows:
         sizes = Difference("size", "rows", str(r.rows), str(python.rows), 1, 1)
         summary = f"has {counted(r.rows, 'row')} in R and {python.rows:,} in Python"

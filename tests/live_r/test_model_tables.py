@@ -1,5 +1,7 @@
 """What R makes of a trained model: its tables, its clusters and its predictions."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -132,7 +134,7 @@ def test_an_offset_replaces_the_intercept(r):
     for exposure in (1, 2):
         offsets = np.full(len(data), np.log(exposure))
         scored[exposure] = model.predict(data.matrix, base_margin=offsets)
-        in_r = r.eval("predict_in_r(model, d)", d=for_r(data) | {"base_margin": offsets})
+        in_r = r.eval("predict_in_r(model, d)", d=for_r(replace(data, base_margin=offsets)))
         assert_same_bits(scored[exposure], in_r)
     assert scored[2] == pytest.approx(2 * scored[1], rel=1e-5)
     with pytest.raises(pyport.InputError, match="trained with an offset"):

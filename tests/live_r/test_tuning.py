@@ -73,6 +73,7 @@ def test_r_gives_the_winners_score_and_model(r, tmp_path, capsys, monkeypatch, o
         ("classes", {"objective": "multi:softprob", "subsample": 0.613}),
     ],
 )
+@pytest.mark.filterwarnings("ignore:R's stratified folds are unbalanced")
 def test_r_reads_every_kind_of_value_in_the_list(r32, family, params):
     assert_same_log(r32, dataset(family, 90, 4, dense=True), params)
 

@@ -8,6 +8,7 @@ from pyport.stages.recording import ARRAYS, Recording
 from pyport.verify.port.findings import Finding
 from pyport.verify.port.running import Port, PortRun
 from pyport.verify.port.tables import TEXT_TABLES
+from pyport.wording import option
 
 
 def data_files(recording: Recording) -> list[dict[str, str]]:
@@ -71,5 +72,6 @@ def explained(failure: str, port: Port, in_r: Recording) -> str:
             return f"{failure} (R wrote {entry['path']}, which is set aside while the port runs)"
     entries = data_files(in_r)
     if not all(path.exists() for path in port.located(entries)):
-        return f"{failure} (it ran in {port.workdir}, which lacks R's data; see --workdir)"
+        hint = f"which lacks R's data; see {option('workdir')}"
+        return f"{failure} (it ran in {port.workdir}, {hint})"
     return failure

@@ -22,6 +22,7 @@ UNUSUAL = Settings(
     seed=-3,
     sample_kind="Rounding",
     r_xgboost="1.7",
+    r_platform="macos",
     params={
         "eta": 1e-05,
         "gamma": None,

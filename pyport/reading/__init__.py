@@ -1,9 +1,13 @@
-"""Tables read as R reads them: by readr's rules, or by those of base `read.csv`."""
+"""Tables read as R reads them: by the rules of base R, readr, data.table or readxl."""
 
 from pyport.rbase.columns import find_column
 from pyport.rbase.kinds import Kind, as_numeric, column_kind
+from pyport.reading.data_table import fread
+from pyport.reading.excel import read_excel
 from pyport.reading.options import Reader, ReadOptions
+from pyport.reading.saved import load, read_rds
 from pyport.reading.table import r_arguments, read_csv, read_csv2_base, read_csv_base, read_table
+from pyport.reading.variants import read_delim, read_delim_base, read_table_base, read_tsv
 
 __all__ = [
     "Kind",
@@ -12,9 +16,17 @@ __all__ = [
     "as_numeric",
     "column_kind",
     "find_column",
+    "fread",
+    "load",
     "r_arguments",
     "read_csv",
     "read_csv2_base",
     "read_csv_base",
+    "read_delim",
+    "read_delim_base",
+    "read_excel",
+    "read_rds",
     "read_table",
+    "read_table_base",
+    "read_tsv",
 ]

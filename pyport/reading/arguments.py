@@ -1,7 +1,8 @@
 """The arguments with which a script tells R's readers what a file's columns are."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
@@ -38,20 +39,26 @@ class Arguments:
     """What a call to `read_csv` or `read.csv` says beyond the file's layout.
 
     Attributes:
-        header: Whether the first row holds names.
+        header: Whether the first row holds names. `None` means that it does if it is one short.
         names: The names to use in its place.
         na_strings: Every spelling of a missing value, in the place of the reader's own.
         types: By position, or by name with ".default" for the rest.
         max_rows: The most rows to read.
         strings_as_factors: Whether a column that turns out to be text becomes a factor.
+        fill: Whether a row may have another number of fields than the rest.
+        respell: What gives the text from an offset on in the reader's usual marks.
+        unquote: What gives a field's text, in the place of the reader's usual rule.
     """
 
-    header: bool = True
+    header: bool | None = True
     names: Sequence[str] | None = None
     na_strings: Sequence[str] | None = None
     types: ColumnTypes | None = None
     max_rows: int | None = None
     strings_as_factors: bool = False
+    fill: bool = True
+    respell: Callable[[bytes, int], bytes] | None = None
+    unquote: Callable[[bytes], str] | None = None
 
     def letters(self, names: Sequence[str], header: Sequence[str], reader: Reader) -> list[str]:
         """Each column's type, as readr's letter for it."""
@@ -71,6 +78,23 @@ class Arguments:
         for name in set(types) - _LETTER_OF.keys():
             raise NotPortedError(f"the column type {name!r} is not ported")
         return [_LETTER_OF[name] for name in types]
+
+
+def as_texts(given: str | Sequence[str] | None) -> Sequence[str] | None:
+    return [given] if isinstance(given, str) else given
+
+
+def row_limit(rows: float | None) -> int | None:
+    if rows == 0:
+        raise NotPortedError("reading no rows is not ported; read one or more")
+    return int(rows) if rows is not None and 0 < rows < math.inf else None
+
+
+def refuse_arguments(function: str, given: Iterable[str], ignored: Collection[str] = ()) -> None:
+    """Refuse any argument but those that cannot change the result."""
+    for name in given:
+        if name not in ignored:
+            raise NotPortedError(f"{function}'s argument {name} is not ported")
 
 
 def read_typed(cells: Cells, letter: str, reader: Reader) -> Any:

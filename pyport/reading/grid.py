@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from pyport.errors import AssumptionWarning, InputError, warn
 from pyport.reading import base
+from pyport.reading.arguments import Arguments
 from pyport.reading.fields import Block, Fields, Indices, blocks, line_ends, line_number
 from pyport.reading.options import ReadOptions
 from pyport.wording import counted, option, shown
@@ -29,6 +30,7 @@ class Grid:
     header: list[bytes] = field(default_factory=list)
     columns: list[Fields] = field(default_factory=list)
     cuts: list[tuple[int, int]] = field(default_factory=list)
+    has_header: bool = True
 
 
 @dataclass
@@ -48,12 +50,14 @@ class GridReader:
     """One pass over a file's text."""
 
     def __init__(
-        self, data: bytes, start: int, delimiter: str, options: ReadOptions, *, header: bool = True
+        self, data: bytes, start: int, delimiter: str, options: ReadOptions, arguments: Arguments
     ) -> None:
-        self._has_header = header
+        self._arguments = arguments
         self._data, self._start, self._delimiter, self._options = data, start, delimiter, options
         self._base = options.reader == "base"
-        self._grid = Grid(cuts=[(0, start)] if start else [])
+        self._grid = Grid(
+            cuts=[(0, start)] if start else [], has_header=arguments.header is not False
+        )
         self._empty, self._short, self._long = _Tally(), _Tally(), _Tally()
         self._row_names = False
         self._newline = line_ends(data, start, options.reader)
@@ -61,11 +65,13 @@ class GridReader:
     def read(self) -> Grid:
         grid = self._grid
         rows = 0
+        if self._arguments.header is None:
+            grid.has_header = self._starts_one_short()
         body = self._body()
         head = list(islice(body, _BASE_HEAD_ROWS))  # every block has a row
         if not grid.header:
             raise InputError("the file is empty; give a table with a header and some rows")
-        if self._base and not self._has_header:  # the widest of the first rows counts
+        if self._base and not self._grid.has_header:  # the widest of the first rows counts
             counts = [count for block in head for count in block.counts[:5].tolist()]
             grid.header = [b""] * max(counts[:5])
         self._row_names = self._has_row_names(head)
@@ -87,6 +93,17 @@ class GridReader:
             raise InputError("the file has a header but no rows; give a table with some rows")
         return grid
 
+    def _starts_one_short(self) -> bool:
+        """read.table's sign of a header: the rows below it have a field more, for their names."""
+        counts: list[int] = []
+        for block in blocks(self._data, self._start, self._delimiter, "base"):
+            counts += block.counts[np.not_equal(*block.span(block.first, block.counts))][
+                :5
+            ].tolist()
+            if len(counts) > _BASE_HEAD_ROWS:
+                break
+        return bool(counts) and max(counts[: _BASE_HEAD_ROWS + 1]) == counts[0] + 1
+
     def _body(self) -> Iterator[Block]:
         """The blocks of rows below the header, without the empty rows."""
         for block in blocks(self._data, self._start, self._delimiter, self._options.reader):
@@ -96,7 +113,7 @@ class GridReader:
                     raise InputError(f"the table is over the limit of {MAX_COLUMNS:,} columns")
                 spans = block.span(block.first[0] + np.arange(block.counts[0]), 1)
                 self._grid.header = [block.text[a:b] for a, b in zip(*spans, strict=True)]
-                if self._has_header:
+                if self._grid.has_header:
                     block = _select(block, np.arange(len(block.first)) > 0)
             if len(block.first):
                 yield block
@@ -193,12 +210,18 @@ class GridReader:
             return f"{counted(tally.count, 'row')} (line {line_number(self._data, tally.offset)})"
 
         ragged = self._options.ragged
+        for tally, amount in ((self._short, "few"), (self._long, "many")):
+            if tally.count and ragged == "keep" and not self._arguments.fill:
+                raise InputError(
+                    f"too {amount} fields in {rows(tally)}; correct the file, or pass "
+                    f"{option('fill', True)} or {option('ragged', 'drop')}"
+                )
         if self._empty.count:
             warn(
                 f"left out {rows(self._empty)} with no values ({option('keep_empty_rows', True)})",
                 AssumptionWarning,
             )
-        if self._row_names:
+        if self._row_names and self._arguments.fill:
             warn(
                 f"rows have one more field than the header, so read.csv takes the first for a row "
                 f"name and the second for column {self._name(0)}; if the surplus is at the end, "

@@ -58,7 +58,10 @@ def load(path: Path, encoding: str) -> bytes:
 
 def _read_bytes(path: Path) -> bytes:
     content, size = io.BytesIO(), path.stat().st_size
-    with _OPENERS.get(path.suffix.lower(), open)(path, "rb") as file:
+    opener = _OPENERS.get(path.suffix.lower())
+    if opener is None and 0 < size <= MAX_BYTES:
+        return path.read_bytes()
+    with (opener or open)(path, "rb") as file:
         while size <= MAX_BYTES and content.write(file.read(1 << 24)):
             size = max(size, content.tell())
     if size > MAX_BYTES:
@@ -84,7 +87,7 @@ class _Shape:
 
 def locate(data: bytes, options: ReadOptions) -> tuple[str, int]:
     """The delimiter, and the offset of the first byte after a BOM and any title."""
-    start = _after_lines(data, len(_BOM) if data.startswith(_BOM) else 0, options.skip or 0)
+    start = after_title(data, options.skip or 0)
     sample = data[start : start + _SAMPLE_BYTES].decode(errors="ignore")
     candidates = options.delimiter or DELIMITERS
     shapes = [shape for mark in candidates if (shape := _shape(sample, mark, options.skip is None))]
@@ -103,6 +106,11 @@ def locate(data: bytes, options: ReadOptions) -> tuple[str, int]:
             f"skipped {lines} above the header, from {title} ({option('skip')})", AssumptionWarning
         )
     return best.delimiter, _after_lines(data, start, best.title_lines)
+
+
+def after_title(data: bytes, lines: int) -> int:
+    """The offset of the first byte after a BOM and so many lines."""
+    return _after_lines(data, len(_BOM) if data.startswith(_BOM) else 0, lines)
 
 
 def _after_lines(data: bytes, start: int, count: int) -> int:

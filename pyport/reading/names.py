@@ -13,11 +13,15 @@ _UNUSABLE = re.compile(r"\Z|\.\.\.\Z|\.\.\.?+\s*[-+]?0*[1-9]", re.ASCII)
 
 def readr_names(header: Sequence[str]) -> list[str]:
     """readr's `name_repair = "unique"`, then the repair that `data.frame()` makes."""
+    return make_names(unique_names(header), unique=True)
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """A name that is empty or repeated ends in its position."""
     stems = ["" if _UNUSABLE.match(name) else _POSITION_SUFFIX.sub("", name) for name in header]
     stems = ["" if _UNUSABLE.match(stem) else stem for stem in stems]
     uses = Counter(stems)
-    unique = [
+    return [
         stem if stem and uses[stem] == 1 else f"{stem}...{position}"
         for position, stem in enumerate(stems, 1)
     ]
-    return make_names(unique, unique=True)

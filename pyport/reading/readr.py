@@ -32,8 +32,12 @@ def unquote(raw: bytes) -> str:
     text = raw.decode().strip(_BLANKS)
     if not text.startswith('"'):
         return text
-    text = text[1:].removesuffix('"').strip(_BLANKS)
-    return re.sub(r'(?s)"(.?)', r"\1", text) if '"' in text else text
+    inner = text[1:].removesuffix('"').strip(_BLANKS)
+    if '"' not in inner:
+        return inner
+    # A quote stands for the character after it, even if that is one that was trimmed off.
+    after = text[1:].lstrip(_BLANKS)[len(inner) :][:1]
+    return re.sub(r'(?s)"(.?)', lambda found: found[1] or after, inner)
 
 
 def read_column(cells: Cells, guess_max: int) -> Parsed:

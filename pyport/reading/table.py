@@ -1,6 +1,5 @@
 """From a file to a DataFrame."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -16,7 +15,7 @@ from pyport.rbase.factors import as_factor, distinct
 from pyport.rbase.kinds import Kind, column_kind
 from pyport.rbase.names import make_names
 from pyport.reading import base, doubts, layout, readr
-from pyport.reading.arguments import Arguments, ColumnTypes, read_typed
+from pyport.reading.arguments import Arguments, ColumnTypes, as_texts, read_typed, row_limit
 from pyport.reading.cells import Cells, Parsed
 from pyport.reading.frames import read_frame
 from pyport.reading.grid import Grid, GridReader
@@ -50,10 +49,10 @@ def read_table(
     Raises:
         InputError: The file cannot be read as a table, or a value is not of its column's kind.
     """
-    return _read(source, options, Arguments(), kinds or {})
+    return read_with(source, options, Arguments(), kinds or {})
 
 
-def _read(
+def read_with(
     source: StrPath | pd.DataFrame,
     options: ReadOptions,
     arguments: Arguments,
@@ -63,6 +62,7 @@ def _read(
         return read_frame(source, kinds)
     file = _open(source, options, arguments)
     rules = base if options.reader == "base" else readr
+    unquote = arguments.unquote or rules.unquote
     na = frozenset(rules.NA if arguments.na_strings is None else arguments.na_strings).union(
         options.na
     )
@@ -72,7 +72,7 @@ def _read(
         fields = file.grid.columns.pop(0)
         if arguments.max_rows is not None:
             fields = fields.head(arguments.max_rows)
-        cells = Cells(name, fields, rules.unquote, na, file.decimal)
+        cells = Cells(name, fields, unquote, na, file.decimal)
         if letters[position] != "?":
             if letters[position] != "_":
                 columns[name] = read_typed(cells, letters[position], options.reader)
@@ -126,11 +126,11 @@ def read_csv(
     arguments = Arguments(
         header=col_names is True,
         names=None if isinstance(col_names, bool) else col_names,
-        na_strings=_texts(na_strings),
+        na_strings=as_texts(na_strings),
         types=col_types,
-        max_rows=_row_limit(n_max),
+        max_rows=row_limit(n_max),
     )
-    return _read(path, ReadOptions(reader="readr", **options), arguments, {})
+    return read_with(path, ReadOptions(reader="readr", **options), arguments, {})
 
 
 def read_csv_base(
@@ -148,22 +148,12 @@ def read_csv_base(
     arguments = Arguments(
         header=header,
         names=col_names,
-        na_strings=_texts(na_strings),
+        na_strings=as_texts(na_strings),
         types=col_classes,
-        max_rows=_row_limit(nrows),
+        max_rows=row_limit(nrows),
         strings_as_factors=strings_as_factors,
     )
-    return _read(path, ReadOptions(reader="base", **options), arguments, {})
-
-
-def _texts(given: str | Sequence[str] | None) -> Sequence[str] | None:
-    return [given] if isinstance(given, str) else given
-
-
-def _row_limit(rows: float | None) -> int | None:
-    if rows == 0:
-        raise NotPortedError("reading no rows is not ported; read one or more")
-    return int(rows) if rows is not None and 0 < rows < math.inf else None
+    return read_with(path, ReadOptions(reader="base", **options), arguments, {})
 
 
 def read_csv2_base(path: StrPath, **options: Any) -> pd.DataFrame:
@@ -212,7 +202,9 @@ def _open(path: StrPath, options: ReadOptions, arguments: Arguments) -> _File:
         options = replace(options, skip=options.skip or 0)
     data = layout.load(Path(path), options.encoding)
     delimiter, start = layout.locate(data, options)
-    grid = GridReader(data, start, delimiter, options, header=arguments.header).read()
+    if arguments.respell:
+        data = data[:start] + arguments.respell(data, start)
+    grid = GridReader(data, start, delimiter, options, arguments).read()
     header = _header(grid, options.reader, arguments)
     names = make_names(header, unique=True) if options.reader == "base" else readr_names(header)
     spelt = dict(zip(names, header, strict=True))
@@ -231,9 +223,10 @@ def _header(grid: Grid, reader: Reader, arguments: Arguments) -> list[str]:
         if len(arguments.names) != width:
             raise NotPortedError(f"{len(arguments.names)} names for {width} columns; give one each")
         return list(arguments.names)
-    if not arguments.header:
+    if not grid.has_header:
         return [f"{'V' if reader == 'base' else 'X'}{position + 1}" for position in range(width)]
-    return list(map(base.unquote_name if reader == "base" else readr.unquote, grid.header))
+    unquote = base.unquote_name if reader == "base" else arguments.unquote or readr.unquote
+    return list(map(unquote, grid.header))
 
 
 def _guess(cells: Cells, options: ReadOptions) -> Parsed:

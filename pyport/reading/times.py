@@ -30,7 +30,7 @@ _TIMESTAMP = re.compile(
 
 def parse_date(text: str) -> int | None:
     found = DATE.fullmatch(text)
-    return _midnight(*found.groups()) if found else None
+    return midnight(*found.groups()) if found else None
 
 
 def parse_time(text: str) -> int | None:
@@ -51,15 +51,15 @@ def parse_datetime(text: str) -> int | None:
     if not (found := _TIMESTAMP.fullmatch(text)):
         return None
     part = found.groupdict("0")
-    midnight = _midnight(part["year"], part["month"], part["day"])
+    day = midnight(part["year"], part["month"], part["day"])
     hour, minute, second = int(part["hour"]), int(part["minute"]), float(part["second"])
-    if midnight is None or hour > 23 or minute > 59 or second >= 61:
+    if day is None or hour > 23 or minute > 59 or second >= 61:
         return None
     zone = int(part["zone_hour"]) * 3600 + int(part["zone_minute"]) * 60
-    whole = midnight + hour * 3600 + minute * 60 + (zone if part["sign"] == "-" else -zone)
+    whole = day + hour * 3600 + minute * 60 + (zone if part["sign"] == "-" else -zone)
     return whole * _MICRO + round(second * _MICRO)
 
 
-def _midnight(year: str, month: str, day: str) -> int | None:
+def midnight(year: str, month: str, day: str) -> int | None:
     days = days_since_1970(int(year), int(month), int(day))
     return None if days is None else days * _DAY

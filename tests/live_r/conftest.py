@@ -17,5 +17,5 @@ def r17_packages():
 @pytest.fixture(scope="session")
 def r32_packages():
     """caret cannot train with this xgboost."""
-    with RSession("3.2", packages=PACKAGES) as session:
+    with RSession("3.2", packages=[*PACKAGES, "readxl"]) as session:
         yield session

@@ -3,7 +3,7 @@
     python -m benchmarks.caret [TABLE] [--target COL] [--repeats N]
 
 It cross-validates 12 settings of xgbTree in 5 folds, on the columns that have no NA. Each side has
-all the cores, and has loaded its packages before the clock starts.
+all the cores, and its better run counts, so loading packages does not.
 """
 
 import time
@@ -52,7 +52,7 @@ def in_python(table, target):
 
 
 def main():
-    table, target, repeats = parse_arguments(__doc__, repeats=1)
+    table, target, repeats = parse_arguments(__doc__, repeats=2)
     packages = ["caret", "recipes", "parsnip", "workflows", "mlr3learners"]  # those of the tests
     with RSession("1.7", packages=packages, all_cores=True) as r:
         r.eval('lapply(c("caret", "xgboost"), loadNamespace); NULL')

@@ -119,6 +119,26 @@ def xgb_train(
     return call.result()
 
 
+def train_together(
+    trainings: Sequence[tuple[Params, Dataset, int, RandomStream]], r_xgboost: str
+) -> list[Model]:
+    """`xgb_train` of each, side by side. Each has a stream of its own."""
+    calls = [
+        TrainCall(
+            params,
+            data,
+            nrounds,
+            rng=rng,
+            r=setup_of_call(rng, r_xgboost),
+            evals={},
+            stopping=Stopping(),
+        )
+        for params, data, nrounds, rng in trainings
+    ]
+    run_together([call.rounds for call in calls])
+    return [call.result() for call in calls]
+
+
 def _with_columns_of(train: Dataset, other: Dataset, name: str) -> Dataset:
     warn_of_other_codes(other.encoding, train.encoding)
     try:

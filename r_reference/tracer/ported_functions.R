@@ -16,9 +16,12 @@ function_name <- function(f, package, names) {
 
 of_remembered <- function(given) !is.null(made_as(given$object))
 
+NA_ACTIONS <- c(na.fail = "fail", na.omit = "omit", na.exclude = "omit", na.pass = "pass")
+
 with_named_actions <- function(given) {
-  action <- function_name(given$na.action, "stats", c("na.fail", "na.omit", "na.pass"))
-  given$na.action <- if (!is.null(action)) sub("^na[.]", "", action)
+  action <- function_name(given$na.action, "stats", names(NA_ACTIONS))
+  if (!all(action %in% names(NA_ACTIONS))) refuse("this na.action")
+  given$na.action <- if (!is.null(action)) NA_ACTIONS[[action]]
   given
 }
 
@@ -38,6 +41,7 @@ caret_confusion <- ported(function(found) {
 })
 
 caret_training <- function(given) {
+  if (inherits(given$x, "Matrix")) given$x <- as.matrix(given$x)
   if (!is.null(given$form)) names(given)[names(given) == "form"] <- "x"
   # The generic does not know the methods' arguments, which a script may shorten or leave unnamed.
   call <- as.call(c(quote(train), stats::setNames(as.list(seq_along(given)), names(given))))
@@ -83,7 +87,11 @@ ported_functions$caret <- list(
   predict.preProcess = ported(when = of_remembered),
   train = ported(caret_search, caret_training, remembered = TRUE, late = TRUE, when = function(fit) {
     fit$method %in% c("xgbTree", "xgbLinear") && !inherits(fit, "train.recipe") &&
+      !inherits(fit$ptype, "xgb.DMatrix") &&
       !caret_lacks(names(fit$preProcess$method)) && release()$runs_caret
   }),
-  predict.train = ported(arguments = with_named_actions, when = of_remembered)
+  predict.train = ported(when = of_remembered, arguments = function(given) {
+    if (inherits(given$newdata, "Matrix")) given$newdata <- as.matrix(given$newdata)
+    with_named_actions(given)
+  })
 )

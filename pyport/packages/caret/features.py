@@ -11,6 +11,7 @@ from pyport.design.expansion import ONE_HOT, Contrasts, Features, default_contra
 from pyport.design.formula import Formula, expand
 from pyport.design.plan import Plan
 from pyport.design.preprocessing import Preprocessing
+from pyport.design.steps import Table
 from pyport.design.terms import Column
 from pyport.errors import InputError, NotPortedError
 from pyport.rbase.collation import Collation
@@ -87,7 +88,7 @@ def computed(
 ) -> list[object]:
     """Each feature's numbers. Unlike a model's encoding, this lets infinities through."""
     keys = [plan.number(variable) for _, variable in features]
-    values = {}
+    values: Table = {}
     for column in columns:
         if column.name not in table:
             raise InputError(f"the new rows have no column {column.name!r}")

@@ -11,8 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.boosting import Dataset, Model, xgb_dmatrix
-from pyport.boosting.rounds import Stopping
-from pyport.boosting.train import TrainCall
+from pyport.boosting.parameters import Params
 from pyport.design import Encoding
 from pyport.design.expansion import Features
 from pyport.design.formula import formula_response
@@ -115,17 +114,16 @@ class Problem:
         data = xgb_dmatrix(matrix, label, weight=weight, feature_names=names)
         return replace(data, encoding=encoding)
 
-    def call(self, data: Dataset, setting: Mapping[str, Any], rng: RandomStream) -> TrainCall:
+    def arguments(self, data: Dataset, setting: Mapping[str, Any]) -> tuple[Params, Dataset, int]:
+        """The first three of `xgb_train`."""
         params = {name: setting[name] for name in self.method.passed}
         params["objective"] = self._objective
         if len(self.levels or ()) > 2:
             params["num_class"] = len(self.levels or ())
-        rounds = int(setting["nrounds"])
-        params |= self.params
-        return TrainCall(params, data, rounds, rng=rng, r=self.r, evals={}, stopping=Stopping())
+        return {**params, **self.params}, data, int(setting["nrounds"])
 
-    def model(self, call: TrainCall) -> Model:
-        model = replace(call.result(), through_dmatrix=True, zeros_stored=True)
+    def model(self, trained: Model) -> Model:
+        model = replace(trained, through_dmatrix=True, zeros_stored=True)
         if (levels := self.levels) is None:
             return model
         return replace(model, classes=label_order(levels), levels=levels)

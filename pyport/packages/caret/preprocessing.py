@@ -99,14 +99,17 @@ def pre_process(
         return {name: as_numeric(x.dropna()) for name, x in learnt.predict(table).items()}
 
     if "range" in methods:
-        spans = {name: (float(x.min()), float(x.max())) for name, x in known().items() if len(x)}
-        ranges = {name: span for name, span in spans.items() if span[0] < span[1]}
+        spans = {
+            name: (float(x.min(initial=math.inf)), float(x.max(initial=-math.inf)))
+            for name, x in known().items()
+        }
+        ranges = {name: span for name, span in spans.items() if span[0] != span[1]}
         learnt = replace(learnt, ranges=ranges)
     if "center" in methods:
         # R's mean of integers makes one pass, and of doubles two.
         is_whole = all(dtype.kind in "iu" for dtype in table.dtypes)
         mean = summaries.row_means if is_whole else summaries.mean
-        means = {name: float(mean(x)) for name, x in known().items() if len(x)}
+        means = {name: float(mean(x)) if len(x) else math.nan for name, x in known().items()}
         learnt = replace(learnt, mean=means)
     if "scale" in methods:
         sds = {name: moments.sd(x) for name, x in known().items()}
@@ -116,8 +119,6 @@ def pre_process(
     if "medianImpute" in methods:
         medians = {name: moments.median(x) if len(x) else 0.0 for name, x in known().items()}
         learnt = replace(learnt, median=medians)
-    if not all(map(math.isfinite, [*learnt.mean.values(), *np.ravel([*learnt.ranges.values()])])):
-        raise NotPortedError("pre_process of infinite values is not ported; make them missing")
     return learnt
 
 

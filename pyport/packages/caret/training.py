@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from pyport.boosting import Model
-from pyport.boosting.rounds import Progress, run_together
+from pyport.boosting import Model, xgb_train
+from pyport.boosting.rounds import Progress
+from pyport.boosting.train import train_together
 from pyport.core.cores import usable_cores
 from pyport.errors import InputError, NotPortedError, check_choice, muted_warnings, warn
 from pyport.packages.caret import grids
@@ -157,9 +158,10 @@ def train(
     if seeds is not None:
         reseed(rng, np.ravel(seeds[-1])[0])
     rows, learnt = problem.prepared(problem.sampled(np.arange(len(table)), rng))
-    call = problem.call(rows, best, rng)
-    run_together([call.rounds], progress)
-    return Train(results, best, metric, resample, pred, learnt, problem.model(call), problem)
+    model = xgb_train(
+        *problem.arguments(rows, best), rng=rng, r_xgboost=r.xgboost, progress=progress
+    )
+    return Train(results, best, metric, resample, pred, learnt, problem.model(model), problem)
 
 
 def _inputs(
@@ -282,18 +284,20 @@ def _search(
                     data, _ = problem.prepared(problem.sampled(inside, stream))
                     assert data.encoding is not None
                     held_out = problem.rows_in(data.encoding, outside)
-                yield problem.call(data, settings[0], stream), settings, held_out, name, outside
+                training = (*problem.arguments(data, settings[0]), stream)
+                yield training, settings, held_out, name, outside
 
     score = scorer(problem.control.summary_function, problem.levels is not None)
     scores, kept, waiting, done = [], [], calls(), 0
     with muted_warnings():  # the final model gives them once
         # Each model has a seed of its own, so several can be trained at once.
         while batch := list(itertools.islice(waiting, usable_cores())):
-            run_together([call.rounds for call, *_ in batch])
-            for call, settings, held_out, name, rows in batch:
-                model = problem.model(call)
+            models = train_together([training for training, *_ in batch], problem.r.xgboost)
+            for trained, (_, settings, held_out, name, rows) in zip(models, batch, strict=True):
+                model = problem.model(trained)
                 for setting in settings:
-                    values = model.predict(held_out, rounds=int(setting["nrounds"]))
+                    rounds = None if setting is settings[0] else int(setting["nrounds"])
+                    values = model.predict(held_out, rounds=rounds)
                     scores.append(setting | score(values, problem.y[rows]) | {"Resample": name})
                     if problem.control.save_predictions != "none":
                         table = _predictions(problem, values, rows)

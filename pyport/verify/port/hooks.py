@@ -16,7 +16,7 @@ import pandas as pd
 from scipy import sparse
 
 from pyport import boosting
-from pyport.boosting import Dataset, Model
+from pyport.boosting import Dataset, Model, train
 from pyport.boosting.matrices import default_names
 from pyport.errors import muted_warnings
 from pyport.rbase import random, setup
@@ -45,6 +45,7 @@ class Hooks:
         }
         for kind, (function, keep) in calls.items():
             _replace("pyport", function, self._wrapped(function, kind, keep, _note_state))
+        _replace("pyport", train.train_together, _one_by_one)
         _replace("pyport", random.set_seed, self._noting_seed(random.set_seed))
         setup.RSetup.set_seed = self._noting_seed(setup.RSetup.set_seed)  # type: ignore[method-assign]
         Model.predict = self._wrapped(Model.predict, "predict", self._prediction)  # type: ignore[method-assign]
@@ -168,6 +169,10 @@ class Hooks:
 
     def _prediction(self, given: _Arguments, predictions: Any) -> _Kept:
         model, data = given["self"], given["data"]
+        others = ("output_margin", "predleaf", "predcontrib", "predinteraction")
+        if model.levels and not any(given[name] for name in others):  # as its booster gave them
+            columns = [model.levels.index(name) for name in model.class_names]
+            predictions = predictions[:, columns[-model.ensemble.n_outputs :]]
         matrix, offsets = model.inputs(
             data, base_margin=given["base_margin"], unseen=given["unseen"]
         )
@@ -231,6 +236,14 @@ class Hooks:
         )
         facts = {"data": self._trace.dataset(rows), "model": number}
         return facts, _outputs(predictions)
+
+
+def _one_by_one(trainings: Any, r_xgboost: str) -> list[Model]:
+    """The same models by the wrapped function, so that each training is seen."""
+    return [
+        train.xgb_train(params, data, nrounds, rng=rng, r_xgboost=r_xgboost)
+        for params, data, nrounds, rng in trainings
+    ]
 
 
 def _replace(package: str, function: Any, wrapper: Any) -> None:

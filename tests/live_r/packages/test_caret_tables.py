@@ -135,6 +135,14 @@ def test_confusion_matrix(r17_packages, pairs, count):
     np.testing.assert_allclose(found.overall, overall, rtol=1e-10)
 
 
+@pytest.mark.parametrize("method", ["center", "range"])
+def test_a_column_that_was_empty_stays_so(r17_packages, method):
+    table = pd.DataFrame({"a": [1.0, 2.0, 4.0], "b": [np.nan, np.nan, 3.0]})
+    code = f"x <- predict(caret::preProcess(d[1:2, ], '{method}'), d); list(names(x), as.matrix(x))"
+    found = caret.pre_process(table[:2], method).predict(table)
+    assert_table(found, in_r(r17_packages, table, code))
+
+
 def test_what_is_not_ported_is_named():
     table = pd.DataFrame({"a": [1.0, 2.0], "f": pd.Categorical(["u", "v"]), "s": ["u", "v"]})
     with pytest.raises(NotPortedError, match="'pca'"):

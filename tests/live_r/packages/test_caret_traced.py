@@ -6,7 +6,7 @@ import pytest
 
 from pyport.packages import caret
 from pyport.stages.recording import Recording
-from pyport.verify import check_recording, record_script
+from pyport.verify import check_port, check_recording, record_script
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
 
@@ -30,8 +30,8 @@ fit <- train(Species ~ ., d[a, ], "xgbTree", tuneGrid = grid, trControl = trainC
 p <- predict(fit, d); predict(fit, d, type = "prob")  # predict.train predict.train
 confusionMatrix(p, y); confusionMatrix(table(p == "setosa", d[[1]] < 5), positive = "TRUE")  # confusionMatrix confusionMatrix
 two <- trainControl(index = createFolds(y, 2), classProbs = TRUE, summaryFunction = mnLogLoss)  # createFolds
-train(d[1:4], y, method = "xgbTree", tuneGrid = grid, trControl = two, metric = "logLoss", verbosity = 0)  # train
-predict(train(form = Sepal.Width ~ ., data = d, method = "xgbTree", tuneGrid = grid[1, ], trControl = trainControl("none")), d)  # train predict.train
+train(Matrix::Matrix(x[, 1:4], sparse = TRUE), y, method = "xgbTree", tuneGrid = grid, trControl = two, metric = "logLoss", verbosity = 0)  # train
+predict(train(form = Sepal.Width ~ ., data = d, method = "xgbTree", tuneGrid = grid[1, ], trControl = trainControl("none"), na.action = na.exclude), d)  # train predict.train
 train(d[1:3], d[[4]], "xgbTree", tuneGrid = grid[1, ], trControl = trainControl(index = createFolds(y, 2)))  # createFolds train?
 predict(train(d[1:3], d[[4]], "lm", trControl = trainControl("none")), d)
 """
@@ -73,3 +73,34 @@ def test_a_wrong_split_is_found(recording, monkeypatch, fault):
 
     monkeypatch.setattr(caret, "create_data_partition", wrong)
     assert check_recording(recording).comparison.first.stage == "createDataPartition, line 2"
+
+
+SEARCH = """\
+d <- read.csv("d.csv", stringsAsFactors = TRUE)
+set.seed(2)
+grid <- expand.grid(nrounds = 2:3, max_depth = 1:2, eta = 0.3, gamma = 0, colsample_bytree = 1, min_child_weight = 1, subsample = 0.7)
+fit <- caret::train(y ~ ., d, method = "xgbTree", tuneGrid = grid, trControl = caret::trainControl("cv", 2), verbosity = 0)
+chances <- predict(fit, d, type = "prob")
+"""
+PORT = """\
+import pyport
+from pyport.packages import caret
+
+d = pyport.read_csv_base("d.csv", strings_as_factors=True)
+rng = pyport.set_seed(2)
+grid = dict(nrounds=[2, 3], max_depth=[1, 2], eta=0.3, gamma=0, colsample_bytree=1, min_child_weight=1, subsample=0.7)
+fit = caret.train("y ~ .", d, "xgbTree", tune_grid=grid, tr_control=caret.train_control("cv", 2), rng=rng)
+chances = fit.predict(d, "prob")
+"""
+
+
+def test_a_port_of_a_search_is_proved(tmp_path):
+    rows = (f"{n * 7 % 31},{n % 5},{'ab'[n * 7 % 31 + n % 9 > 18]}\n" for n in range(80))
+    (tmp_path / "d.csv").write_text("u,v,y\n" + "".join(rows))
+    (tmp_path / "model.R").write_text(SEARCH)
+    (tmp_path / "model.py").write_text(PORT)
+    recording = record_script(tmp_path / "model.R", r_xgboost="1.7")
+    comparison = check_port(recording, tmp_path / "model.py", strict=True).comparison
+    assert comparison.passed, str(comparison)
+    trainings = [each.status for each in comparison.outcomes if each.stage.startswith("xgb.train")]
+    assert trainings == ["equal"] * 5

@@ -136,7 +136,9 @@ class Version:
         if sparse.issparse(value):
             if value.shape[0] * value.shape[1] > _LARGEST_DENSE_COPY:
                 return {}
-            value = pd.DataFrame(value.toarray(), columns=self._variable.columns or None)
+            entries, dense = value.tocoo(), np.zeros(value.shape, order="F")
+            dense[entries.coords] = entries.data  # toarray adds, which loses the sign of a zero
+            value = pd.DataFrame(dense, columns=self._variable.columns or None)
         if value is None:
             return {}
         if self._variable.kind == "matrix" and value.shape[1] == 1:

@@ -1,12 +1,17 @@
-"""Written tables as they are compared, and data as it is varied."""
+"""Written tables and variables as they are compared, and data as it is varied."""
 
 import io
 
 import pandas as pd
 import pytest
+from scipy import sparse
 
+from pyport.stages.variables import Variable
+from pyport.verify import Recording
 from pyport.verify.port.copies import changed_copy
 from pyport.verify.port.tables import compare_tables
+from pyport.verify.port.values import History
+from pyport.verify.port.variables import compare_variables
 
 
 def compared(r, python, name="out.csv"):
@@ -86,3 +91,14 @@ def test_files_that_go_together_change_alike():
     copies = [changed_copy(text.encode(), 3, keep_count=False) for text in (x, y)]
     assert copies[0][1:] == copies[1][1:]
     assert changed_copy(x.encode("utf-16"), 1, keep_count=True) is None
+
+
+def test_a_sparse_variable_keeps_the_sign_of_a_zero():
+    def history(value):
+        variable, statement = Variable("x", 0, "matrix", value), {"file": "", "first": 1}
+        return History(Recording({}, [], statements=[statement], variables=[variable]))
+
+    stored = history(sparse.csc_array(([-0.0, 2.0], ([0, 1], [0, 1])), shape=(2, 2)))
+    for zero, status in ((-0.0, "equal"), (0.0, "differs")):
+        (finding,) = compare_variables(history(pd.DataFrame([[zero, 0], [0.0, 2]])), stored)
+        assert finding.status == status

@@ -18,10 +18,10 @@ EXPORT void close_exact(Exact *x) {
     forget_levels(x);
     free_sorted_table(&x->table);
     for (int i = 0; i < MAX_WAITING; i++) free(x->slots[i].bins), free(x->slots[i].lists);
-    for (int i = 0; i < MAX_THREADS; i++) free(x->spare[i].bins), free(x->spare[i].entries);
+    for (int i = 0; i < MAX_THREADS; i++) free(x->spare[i].bins), free(x->spare[i].items);
     void *held[] = {x->draft.nodes, x->tree_columns.items, x->tree_lists.items, x->levels, x->rows,
-                    x->sampled, x->moved, x->places, x->candidates, x->permitted, x->is_sampled,
-                    x->spare_gradients, x->allowed, x->ticks, x->bounds, x->listed, x};
+                    x->sampled, x->sides, x->places, x->candidates, x->permitted, x->is_sampled,
+                    x->spare_gradients, x->allowed, x->ticks, x->stays, x->bounds, x->listed, x};
     for (size_t i = 0; i < sizeof held / sizeof *held; i++) free(held[i]);
 }
 
@@ -35,9 +35,10 @@ EXPORT Exact *open_exact(const Matrix *matrix, const Growth *growth, int32_t mos
     x->n_threads = n_threads;
     int64_t n = matrix->n_rows, p = matrix->n_columns;
     if (!sort_table(&x->table, matrix, most_bins, threads_for(x, matrix->starts[n])) &&
-        ENSURE(x->rows, n) && ENSURE(x->moved, n) && ENSURE(x->places, n) &&
+        ENSURE(x->rows, n) && ENSURE(x->sides, n) && ENSURE(x->places, n) &&
         ENSURE(x->sampled, n) && ENSURE(x->spare_gradients, n) && ENSURE(x->is_sampled, n) &&
         (x->ticks = calloc(n / 32 + 2, sizeof *x->ticks)) &&
+        (x->stays = calloc(n / 64 + 1, sizeof *x->stays)) &&
         ENSURE(x->tree_columns.items, p) && ENSURE(x->tree_lists.items, p) &&
         ENSURE(x->candidates, p) && ENSURE(x->permitted, p) && ENSURE(x->allowed, p) &&
         ENSURE(x->bounds, p) && ENSURE(x->listed, x->table.n_listed))
@@ -134,7 +135,7 @@ static Status grow_branch(Exact *x, Branch branch, int slot) {
         Branch *small = &children[smaller];
         if (small->depth < x->growth->max_depth) {
             if (take_slot(x, slot + 1, small)) return OUT_OF_MEMORY;
-            part_lists(x, &branch, &children[0], &children[1]);
+            part_lists(x, &branch, &children[!smaller], small);
             count_bins(x, small);
             for (int32_t b = 0; b < x->table.n_bins; b++)
                 branch.bins[b] = subtract_sums(branch.bins[b], small->bins[b]);
@@ -155,7 +156,7 @@ static void draw_rows(Exact *x, Branch *root) {
     for (int32_t row = 0; row < n; row++) n_sampled += x->is_sampled[row];
     for (int32_t row = 0, before = 0; row < n; row++) {
         int32_t kept = x->is_sampled[row], otherwise = n_sampled + (row - before);
-        int32_t to = x->moved[row] = otherwise + ((before - otherwise) & -kept);
+        int32_t to = otherwise + ((before - otherwise) & -kept);
         x->rows[to] = row;
         x->sampled[to] = x->gradients[row];
         before += kept;
@@ -192,7 +193,7 @@ EXPORT Status grow_exact(Exact *x, const Gradient *gradients, Engine *engine, in
     x->n_threads = n_threads < MAX_THREADS ? n_threads : MAX_THREADS;
     for (int32_t i = 0; i < x->n_threads; i++) {
         if (!ENSURE(x->spare[i].bins, x->table.n_bins)) return OUT_OF_MEMORY;
-        if (!ENSURE(x->spare[i].entries, x->table.n_rows)) return OUT_OF_MEMORY;
+        if (!ENSURE(x->spare[i].items, x->table.n_rows)) return OUT_OF_MEMORY;
     }
 
     Branch root = {.limits = NO_LIMITS};

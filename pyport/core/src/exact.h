@@ -39,7 +39,16 @@ typedef struct {
 } SortedTable;
 
 typedef struct { int32_t *items, size; } Indices;
-typedef struct { Entry *entries; int32_t size; } List;
+
+/* An entry with its row's gradient. A column's order is no order of rows, so in a long table a
+ * gradient that had to be looked up would miss the cache in every pass. */
+typedef struct { int32_t row; float value; Gradient gradient; } Item;
+typedef struct { Item *items; int32_t size; } List;
+
+/* Asks early for a later item, which need not exist: a prefetch never faults. */
+static inline void read_ahead(const Item *item) {
+    __builtin_prefetch((const void *)((uintptr_t)item + 128 * sizeof *item));
+}
 
 /* A node that is still to be grown. */
 typedef struct {
@@ -73,8 +82,7 @@ typedef struct {
     int32_t n_threads, n_sampled, *leaves;
     Sums magnitude; /* of the sampled rows: the sums of |g| and of h */
     Tree draft;     /* numbered depth first */
-    /* The sampled rows and then the others, each node's together. A list's entries name positions
-     * here and not rows, so that a node reads a small part of `sampled`, their gradients. */
+    /* The sampled rows and then the others, each node's together, and their gradients. */
     int32_t *rows;
     Gradient *sampled;
     Indices tree_columns, tree_lists;
@@ -82,14 +90,14 @@ typedef struct {
     int32_t n_levels;
 
     /* Room to work in. */
-    int32_t *moved, *places, *candidates, *permitted;
+    int32_t *sides, *places, *candidates, *permitted;
     Gradient *spare_gradients;
     uint8_t *is_sampled, *allowed;
-    uint64_t *ticks;
+    uint64_t *ticks, *stays; /* bitmaps, of places and of rows */
     double *bounds;
-    Entry *listed;
+    Item *listed;
     struct { Sums *bins; List *lists; } slots[MAX_WAITING];
-    struct { Sums *bins; Entry *entries; } spare[MAX_THREADS];
+    struct { Sums *bins; Item *items; } spare[MAX_THREADS];
 } Exact;
 
 /* The threads worth starting for so many entries. */
@@ -107,9 +115,11 @@ void find_places(const Column *column, Indices rows, int32_t *places);
 /* exact_rows.c */
 Sums sum_gradients(const Branch *branch);
 void part_rows(Exact *x, const Branch *parent, ExactSplit split, Branch *left, Branch *right);
-void start_lists(Exact *x, Branch *root);
-void part_lists(Exact *x, const Branch *parent, Branch *left, Branch *right);
 void count_bins(Exact *x, Branch *branch);
+
+/* exact_lists.c */
+void start_lists(Exact *x, Branch *root);
+void part_lists(Exact *x, const Branch *parent, Branch *large, Branch *small);
 
 /* exact_bound.c */
 typedef struct { double g, h, least; } Slack;

@@ -67,9 +67,9 @@ static inline double score_run(const Whole *whole, Side before, Sums run, double
 }
 
 /* Only a run that might beat `*record`, the node's highest bound so far, is tried cut by cut. */
-static double bound_list(const Whole *whole, List list, const Gradient *gradients, Sums missing,
-                         double *record) {
-    int32_t step = list.size < 2048 ? 8 : 32;
+static double bound_list(const Whole *whole, List list, Sums missing, double *record) {
+    /* A longer run has a looser bound, which matters less beside the sums of a longer list. */
+    int32_t step = list.size < 2048 ? 8 : list.size < 32768 ? 32 : 64;
     Side left = missing_side(whole, missing);
     Both top = score_cut(whole, left);
     double skipped = 0, best = *record;
@@ -77,7 +77,8 @@ static double bound_list(const Whole *whole, List list, const Gradient *gradient
         end = list.size - 1 - first < step ? list.size - 1 : first + step;
         Both run = both(0), spread = both(0);
         for (int32_t i = first; i < end; i++) {
-            Gradient gradient = gradients[list.entries[i].row];
+            read_ahead(list.items + i);
+            Gradient gradient = list.items[i].gradient;
             run += (Both){gradient.g, gradient.h};
             spread += magnitude((Both){gradient.g, gradient.h});
         }
@@ -88,8 +89,8 @@ static double bound_list(const Whole *whole, List list, const Gradient *gradient
             continue;
         }
         for (int32_t i = first; i < end; i++) {
-            Gradient gradient = gradients[list.entries[i].row];
-            int64_t is_cut = -(int64_t)(list.entries[i].value != list.entries[i + 1].value);
+            Gradient gradient = list.items[i].gradient;
+            int64_t is_cut = -(int64_t)(list.items[i].value != list.items[i + 1].value);
             left = extend(left, (Sums){gradient.g, gradient.h});
             top = larger(where((BothMask){is_cut, is_cut}, score_cut(whole, left)), top);
         }
@@ -111,7 +112,7 @@ static void bound_listed(void *context, int64_t index, int32_t thread) {
     int32_t j = job->x->candidates[index];
     const Column *column = &job->x->table.columns[j];
     Whole whole = job->whole;
-    job->x->bounds[j] = bound_list(&whole, job->branch->lists[column->list], job->x->sampled,
+    job->x->bounds[j] = bound_list(&whole, job->branch->lists[column->list],
                                    job->branch->bins[column->first_bin + 1], &job->records[thread]);
 }
 

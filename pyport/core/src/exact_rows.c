@@ -1,4 +1,4 @@
-/* What a split hands to its children: their rows, their sorted lists and their bins. */
+/* What a split hands to its children: their rows and their bins. */
 #include <string.h>
 
 #include "exact.h"
@@ -20,24 +20,22 @@ static int32_t count_below(const Column *column, float threshold) {
     return low;
 }
 
-/* Moves the rows that go left before the others, with their gradients if there are any. Each
- * row's new position, counted from `origin`, is left in `moved`. Returns how many went left. */
-static int32_t route(Exact *x, Indices rows, Gradient *gradients, ExactSplit split,
-                     int32_t origin) {
+/* Moves the rows that go left before the others, with their gradients if there are any. Returns
+ * how many went left. */
+static int32_t route(Exact *x, Indices rows, Gradient *gradients, ExactSplit split) {
     const Column *column = &x->table.columns[split.column];
-    int32_t *moved = x->moved + origin, n_left = 0;
-    find_places(column, rows, moved);
+    int32_t *sides = x->sides, n_left = 0;
+    find_places(column, rows, sides);
     /* Unsigned, ABSENT is the highest place; one more, and it is the lowest. */
     uint32_t shift = split.default_left, limit = count_below(column, split.threshold) + shift;
-    for (int32_t i = 0; i < rows.size; i++) n_left += moved[i] = (uint32_t)moved[i] + shift < limit;
+    for (int32_t i = 0; i < rows.size; i++) n_left += sides[i] = (uint32_t)sides[i] + shift < limit;
 
     int32_t *parted = x->places;
     Gradient *parted_gradients = x->spare_gradients;
     for (int32_t i = 0, left = 0; i < rows.size; i++) {
-        int32_t is_left = moved[i], right = n_left + (i - left);
+        int32_t is_left = sides[i], right = n_left + (i - left);
         int32_t to = right + ((left - right) & -is_left); /* with no branch to mispredict */
         left += is_left;
-        moved[i] = origin + to;
         parted[to] = rows.items[i];
         if (gradients) parted_gradients[to] = gradients[i];
     }
@@ -52,91 +50,12 @@ static void cut_in_two(Indices whole, int32_t n_left, Indices *left, Indices *ri
 }
 
 void part_rows(Exact *x, const Branch *parent, ExactSplit split, Branch *left, Branch *right) {
-    Indices rows = parent->unsampled;
-    int32_t n_left = route(x, rows, NULL, split, x->n_sampled);
-    cut_in_two(rows, n_left, &left->unsampled, &right->unsampled);
-    rows = parent->rows;
-    n_left = route(x, rows, parent->gradients, split, (int32_t)(rows.items - x->rows));
-    cut_in_two(rows, n_left, &left->rows, &right->rows);
+    int32_t n_left = route(x, parent->unsampled, NULL, split);
+    cut_in_two(parent->unsampled, n_left, &left->unsampled, &right->unsampled);
+    n_left = route(x, parent->rows, parent->gradients, split);
+    cut_in_two(parent->rows, n_left, &left->rows, &right->rows);
     left->gradients = parent->gradients;
     right->gradients = parent->gradients + n_left;
-}
-
-static inline bool put(Entry entry, int32_t boundary, Entry *left, Entry *right) {
-    *left = *right = entry;
-    return entry.row < boundary;
-}
-
-/* Gives entries their rows' new positions, and parts them at `boundary`. Returns how many went to
- * `left`, which may be `entries` itself. In two passes, many reads of `moved` overlap. */
-static int32_t part_entries(const Entry *entries, int64_t n, const int32_t *moved, int32_t boundary,
-                            Entry *left, Entry *right) {
-    for (int64_t i = 0; i < n; i++)
-        right[i] = (Entry){.row = moved[entries[i].row], .value = entries[i].value};
-    /* Each entry is written to both sides, and one side advances, which needs no branch. Several
-     * are read at once, since on many processors a load waits for the stores before it. */
-    enum { AT_ONCE = 8 };
-    int64_t n_left = 0, i = 0;
-    for (Entry batch[AT_ONCE]; i + AT_ONCE <= n; i += AT_ONCE) {
-        memcpy(batch, right + i, sizeof batch);
-        for (int k = 0; k < AT_ONCE; k++)
-            n_left += put(batch[k], boundary, left + n_left, right + i + k - n_left);
-    }
-    for (; i < n; i++) n_left += put(right[i], boundary, left + n_left, right + i - n_left);
-    return (int32_t)n_left;
-}
-
-typedef struct {
-    Exact *x;
-    const Branch *parent;
-    Branch *left, *right;
-} Handover;
-
-static void start_list(void *context, int64_t index, int32_t thread) {
-    const Handover *job = context;
-    const Exact *x = job->x;
-    const Column *column = &x->table.columns[x->tree_lists.items[index]];
-    List *list = &job->left->lists[column->list];
-    if (x->n_sampled == x->table.n_rows) {
-        memcpy(list->entries, column->sorted, column->size * sizeof(Entry));
-        list->size = column->size;
-    } else {
-        list->size = part_entries(column->sorted, column->size, x->moved, x->n_sampled,
-                                  list->entries, x->spare[thread].entries);
-    }
-}
-
-/* The root's lists hold the rows that `moved` puts among the sampled. */
-void start_lists(Exact *x, Branch *root) {
-    Entry *next = x->listed;
-    for (int32_t i = 0; i < x->tree_lists.size; i++) {
-        const Column *column = &x->table.columns[x->tree_lists.items[i]];
-        root->lists[column->list].entries = next;
-        next += column->size;
-    }
-    Handover job = {.x = x, .left = root};
-    run_jobs(threads_for(x, next - x->listed), x->tree_lists.size, start_list, &job);
-}
-
-static void part_list(void *context, int64_t index, int32_t thread) {
-    const Handover *job = context;
-    int32_t number = job->x->table.columns[job->x->tree_lists.items[index]].list;
-    List list = job->parent->lists[number];
-    Entry *right = job->x->spare[thread].entries;
-    int32_t boundary = (int32_t)(job->right->rows.items - job->x->rows);
-    int32_t n_left =
-        part_entries(list.entries, list.size, job->x->moved, boundary, list.entries, right);
-    int32_t n_right = list.size - n_left;
-    memcpy(list.entries + n_left, right, n_right * sizeof *right);
-    job->left->lists[number] = (List){list.entries, n_left};
-    job->right->lists[number] = (List){list.entries + n_left, n_right};
-}
-
-/* One child's `lists` may be the parent's. */
-void part_lists(Exact *x, const Branch *parent, Branch *left, Branch *right) {
-    Handover job = {x, parent, left, right};
-    int32_t n_threads = threads_for(x, (int64_t)parent->rows.size * x->tree_lists.size);
-    run_jobs(n_threads, x->tree_lists.size, part_list, &job);
 }
 
 typedef struct {

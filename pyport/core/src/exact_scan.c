@@ -13,19 +13,24 @@ static List gather(Exact *x, const Column *column, Indices rows) {
         busy[bit / 4096] |= (uint64_t)1 << bit / 64 % 64;
     }
     ticks[0] &= ~(uint64_t)1;
-    List list = {x->spare[0].entries, 0};
+    List list = {x->spare[0].items, 0};
     for (int64_t group = 0; group * 64 < n_words; busy[group++] = 0) {
         for (uint64_t words = busy[group]; words; words &= words - 1) {
             int64_t word = group * 64 + __builtin_ctzll(words);
-            for (uint64_t bits = ticks[word]; bits; bits &= bits - 1)
-                list.entries[list.size++] = column->sorted[word * 64 + __builtin_ctzll(bits) - 1];
+            for (uint64_t bits = ticks[word]; bits; bits &= bits - 1) {
+                Entry entry = column->sorted[word * 64 + __builtin_ctzll(bits) - 1];
+                list.items[list.size++] = (Item){.row = entry.row, .value = entry.value};
+            }
             ticks[word] = 0;
         }
     }
+    /* In a pass of their own, many of these reads overlap. */
+    for (Item *item = list.items; item < list.items + list.size; item++)
+        item->gradient = x->gradients[item->row];
     return list;
 }
 
-static List entries_of(Exact *x, const Branch *branch, int32_t j) {
+static List list_of(Exact *x, const Branch *branch, int32_t j) {
     const Column *column = &x->table.columns[j];
     return column->list == ABSENT ? gather(x, column, branch->rows) : branch->lists[column->list];
 }
@@ -48,22 +53,21 @@ static inline float gain_of(const Growth *p, const Branch *branch, int32_t colum
 static inline void scan(const Exact *x, const Branch *branch, int32_t column, List list,
                         bool downward, ExactSplit *found) {
     const Growth p = *x->growth;
-    const Gradient *gradients = x->table.columns[column].list == ABSENT ? x->gradients : x->sampled;
     ExactSplit best = *found;
     Sums seen = {0, 0};
     float last = NAN;
     for (int32_t i = 0; i < list.size; i++) {
-        Entry entry = list.entries[downward ? list.size - 1 - i : i];
-        if (entry.value != last && seen.h != 0) {
+        Item item = list.items[downward ? list.size - 1 - i : i];
+        if (item.value != last && seen.h != 0) {
             float gain = gain_of(&p, branch, column, seen, downward);
             if (is_better(gain, column, best.gain, best.column)) {
-                float middle = (entry.value + last) * 0.5f;
-                if (middle == entry.value && !p.plain_midpoint) middle = last;
+                float middle = (item.value + last) * 0.5f;
+                if (middle == item.value && !p.plain_midpoint) middle = last;
                 best = (ExactSplit){gain, middle, column, downward};
             }
         }
-        seen = add_gradient(seen, gradients[entry.row]);
-        last = entry.value;
+        seen = add_gradient(seen, item.gradient);
+        last = item.value;
     }
     float gain = gain_of(&p, branch, column, seen, downward);
     if (is_better(gain, column, best.gain, best.column))
@@ -72,7 +76,7 @@ static inline void scan(const Exact *x, const Branch *branch, int32_t column, Li
 }
 
 static void confirm(Exact *x, const Branch *branch, int32_t column, ExactSplit *best) {
-    List list = entries_of(x, branch, column);
+    List list = list_of(x, branch, column);
     if (x->table.columns[column].scans_upward) scan(x, branch, column, list, false, best);
     scan(x, branch, column, list, true, best);
 }
@@ -81,8 +85,8 @@ static void confirm(Exact *x, const Branch *branch, int32_t column, ExactSplit *
  * takes its threshold from the last value that it saw in an earlier column. */
 static float stale_threshold(Exact *x, const Branch *branch, Indices columns, ExactSplit split) {
     for (int64_t i = find_index(columns.items, columns.size, split.column); i-- > 0;) {
-        List list = entries_of(x, branch, columns.items[i]);
-        if (list.size) return beyond(list.entries[0].value, split.default_left);
+        List list = list_of(x, branch, columns.items[i]);
+        if (list.size) return beyond(list.items[0].value, split.default_left);
     }
     return beyond(0, split.default_left);
 }

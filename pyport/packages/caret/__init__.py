@@ -1,19 +1,24 @@
 """R's caret, with its values and its use of the random stream. Positions count from 1."""
 
-from pyport.packages.caret.confusion import ConfusionMatrix, confusion_matrix
-from pyport.packages.caret.control import TrainControl, train_control
-from pyport.packages.caret.dummies import DummyVars, dummy_vars
-from pyport.packages.caret.filters import find_correlation, near_zero_var
-from pyport.packages.caret.preprocessing import PreProcess, pre_process
-from pyport.packages.caret.splitting import (
-    create_data_partition,
-    create_folds,
-    create_multi_folds,
-    create_resample,
-    down_sample,
-    up_sample,
-)
-from pyport.packages.caret.training import Train, train
+from typing import TYPE_CHECKING
+
+from pyport.lazy import lazy_exports
+
+if TYPE_CHECKING:
+    from pyport.packages.caret.confusion import ConfusionMatrix, confusion_matrix
+    from pyport.packages.caret.control import TrainControl, train_control
+    from pyport.packages.caret.dummies import DummyVars, dummy_vars
+    from pyport.packages.caret.filters import find_correlation, near_zero_var
+    from pyport.packages.caret.preprocessing import PreProcess, pre_process
+    from pyport.packages.caret.splitting import (
+        create_data_partition,
+        create_folds,
+        create_multi_folds,
+        create_resample,
+        down_sample,
+        up_sample,
+    )
+    from pyport.packages.caret.training import Train, train
 
 __all__ = [
     "ConfusionMatrix",
@@ -35,3 +40,9 @@ __all__ = [
     "train_control",
     "up_sample",
 ]
+
+__getattr__ = lazy_exports(
+    __name__,
+    __all__,
+    *("splitting", "confusion", "filters", "dummies", "preprocessing", "control", "training"),
+)

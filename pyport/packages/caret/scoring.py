@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.core import extended
+from pyport.packages import proc
 from pyport.packages.caret.confusion import agreement, class_statistics, cross_counts
 from pyport.rbase import elementary, summaries
 
@@ -71,8 +72,6 @@ def _two_classes(chances: Values, true: Values) -> dict[str, float]:
 
 
 def _area(first: Values, true: Values) -> float:
-    from pyport.packages import proc  # which imports this package's checks of arguments
-
     return proc.auc(true, first, direction=">") if np.ptp(true) else math.nan
 
 

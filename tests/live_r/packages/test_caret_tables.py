@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from pyport.errors import InputError, NotPortedError, PyportWarning, RError
 from pyport.packages import caret
+from pyport.packages.caret.preprocessing import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
 
@@ -94,7 +95,7 @@ def test_find_correlation(r17_packages, table, cutoff, exact):
 @settings(quick, max_examples=80)
 @given(
     tables([*"abcij"]),
-    st.lists(st.sampled_from(caret.preprocessing.METHODS), min_size=1, max_size=4, unique=True),
+    st.lists(st.sampled_from(METHODS), min_size=1, max_size=4, unique=True),
 )
 def test_pre_process(r17_packages, table, methods):
     code = f"""p <- caret::preProcess(d, c({str(methods)[1:-1]}), rangeBounds = c(-1, 2))

@@ -335,3 +335,31 @@ def test_a_copy_that_r_fails_on_or_never_reads_is_not_varied(capsys, recorded, t
     assert result.out.count("  not varied  ") == 2
     assert "Not proved: no copy could be varied: R stopped in sums.R, line 1" in result.out
     assert (tmp_path / "n.csv").read_text().startswith('"","n"')
+
+
+def test_a_port_that_starts_r_proves_nothing(check, folder):
+    start = "import contextlib, subprocess\nwith contextlib.suppress(OSError):\n"
+    comparison = check(f"{start}    subprocess.run(['./Rscript', 'model.R'])\n{PORT}").comparison
+    assert not comparison.passed
+    assert "runs R" in comparison.verdict
+
+
+def test_a_document_whose_port_cross_validates_with_plain_xgboost(folder):
+    (folder / "report.Rmd").write_text(
+        "Some prose.\n\n```{r}\nlibrary(xgboost)\n"
+        'd <- read.csv("d.csv")\ndm <- xgb.DMatrix(as.matrix(d[c("a", "b")]), label = d$y)\n'
+        "cv <- xgb.cv(list(max_depth = 2), dm, 3, nfold = 3)\n```\n"
+    )
+    recording = record_script(folder / "report.Rmd", variables=True)
+    start = 'import pyport, xgboost as xgb\nd = pyport.read_csv_base("d.csv")\nx = d[["a", "b"]]\n'
+    calls = {
+        "xgb.cv({'max_depth': 2}, xgb.DMatrix(x, d['y']), 3, nfold=3)": False,
+        "pyport.xgb_cv({'max_depth': 2}, pyport.xgb_dmatrix(x, d['y']), 3, 3, "
+        "rng=pyport.set_seed(1))": True,
+    }
+    for call, passes in calls.items():
+        (folder / "model.py").write_text(f"{start}cv = {call}\n")
+        result = check_port(recording, folder / "model.py")
+        assert statuses(result)["xgb.cv 1"] == ("equal" if passes else "differs")
+        assert result.comparison.passed == passes
+        assert passes or "line 7" in result.cause.summary

@@ -95,3 +95,25 @@ ported_functions$caret <- list(
     with_named_actions(given)
   })
 )
+
+training_sets <- function(splits) {
+  splits <- if (is.data.frame(splits)) splits$splits else list(splits)
+  row_sets(lapply(unname(splits), function(split) split$in_id))
+}
+
+# Of the table, a split depends only on the number of rows and on the strata's column.
+strata_alone <- function(given) {
+  strata <- given$strata
+  if (!is.null(strata) && !(is.character(strata) && all(strata %in% names(given$data)))) {
+    refuse("strata that are not given by a column's name")
+  }
+  given$data <- if (is.null(strata)) {
+    data.frame(row = seq_len(nrow(given$data)))
+  } else {
+    as.data.frame(given$data)[strata]
+  }
+  given
+}
+
+splitter <- ported(training_sets, strata_alone, quoted = "strata")
+ported_functions$rsample <- list(initial_split = splitter, vfold_cv = splitter, bootstraps = splitter)

@@ -4,7 +4,7 @@ import pytest
 
 from pyport.rsession.session import RSession
 
-PACKAGES = ["caret", "recipes", "parsnip", "workflows", "mlr3learners"]
+PACKAGES = ["caret", "recipes", "parsnip", "workflows", "tune", "mlr3learners"]
 
 
 @pytest.fixture(scope="session")

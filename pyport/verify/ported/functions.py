@@ -29,6 +29,10 @@ def row_sets(sets: Any) -> dict[str, Any]:
     return {"folds": to_parts.folds_part([rows - 1 for rows in sets])}
 
 
+def _training_sets(splits: Any) -> dict[str, Any]:
+    return row_sets([split.in_id for split in (splits if isinstance(splits, list) else [splits])])
+
+
 def _sampled(result: Any) -> Any:
     return dict(zip("xy", result, strict=True)) if isinstance(result, tuple) else result
 
@@ -51,4 +55,7 @@ FUNCTIONS = {
     "caret::predict.preProcess": Ported(caret.predict),
     "caret::train": Ported(caret.train, caret.search),
     "caret::predict.train": Ported(caret.predict),
+    "rsample::initial_split": Ported("packages.rsample.initial_split", _training_sets),
+    "rsample::vfold_cv": Ported("packages.rsample.vfold_cv", _training_sets),
+    "rsample::bootstraps": Ported("packages.rsample.bootstraps", _training_sets),
 }

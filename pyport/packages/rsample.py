@@ -1,0 +1,169 @@
+"""R's rsample, with its rows and its use of the random stream. Positions count from 1."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pyport.errors import InputError, NotPortedError, warn
+from pyport.packages.caret.arguments import as_frame, collation_of, whole
+from pyport.rbase.collation import sort_text
+from pyport.rbase.columns import find_column
+from pyport.rbase.factors import Factor, factorize
+from pyport.rbase.intervals import cut
+from pyport.rbase.kinds import as_numeric, column_kind
+from pyport.rbase.random import RandomStream
+from pyport.rbase.summaries import quantile
+from pyport.wording import counted
+
+__all__ = ["Split", "bootstraps", "initial_split", "testing", "training", "vfold_cv"]
+
+Rows: TypeAlias = NDArray[np.int64]
+
+_FEW_VALUES = 5  # numbers with no more distinct values are taken for classes
+_ROWS_PER_RANGE = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """A table, and the positions of its rows to train on, in the order in which R has them."""
+
+    data: pd.DataFrame = field(repr=False)
+    in_id: Rows
+    id: str
+
+    @property
+    def out_id(self) -> Rows:
+        """The positions of all other rows, ascending."""
+        return np.setdiff1d(np.arange(1, len(self.data) + 1), self.in_id)
+
+
+def training(split: Split) -> pd.DataFrame:
+    """`training`, which is also `analysis`."""
+    return split.data.iloc[split.in_id - 1].reset_index(drop=True)
+
+
+def testing(split: Split) -> pd.DataFrame:
+    """`testing`, which is also `assessment`."""
+    return split.data.iloc[split.out_id - 1].reset_index(drop=True)
+
+
+def initial_split(
+    data: Any,
+    prop: float = 0.75,
+    strata: str | None = None,
+    breaks: int = 4,
+    pool: float = 0.1,
+    *,
+    rng: RandomStream,
+) -> Split:
+    """`initial_split`: the share `prop`, rounded down, of the rows or of each stratum."""
+    data = _table(data)
+    if not 0 < prop < 1:
+        raise InputError(f"prop is a share, so it must be between 0 and 1, not {prop}")
+    if strata is None:
+        rows = rng.sample(len(data), math.floor(len(data) * prop))
+    else:
+        groups = _strata(data, strata, breaks, pool, rng)
+        rows = np.concatenate([np.sort(rng.sample(x, math.floor(len(x) * prop))) for x in groups])
+    if not len(rows):
+        raise InputError(f"prop = {prop} leaves no rows to train on; raise it")
+    return Split(data, rows, "Resample1")
+
+
+def vfold_cv(
+    data: Any,
+    v: int = 10,
+    repeats: int = 1,
+    strata: str | None = None,
+    breaks: int = 4,
+    pool: float = 0.1,
+    *,
+    rng: RandomStream,
+) -> list[Split]:
+    """`vfold_cv`: a split for each fold of the first repeat, and so on."""
+    data, v, repeats = _table(data), whole(v, "v"), whole(repeats, "repeats")
+    if not 2 <= v < len(data):
+        raise InputError(f"v must be 2 or more, and below the {counted(len(data), 'row')}, not {v}")
+    splits = []
+    for repeat in _ids("Repeat", repeats):
+        fold = np.empty(len(data), np.int64)
+        for rows in _strata(data, strata, breaks, pool, rng):
+            fold[rows - 1] = rng.sample(np.arange(len(rows)) % v)
+        prefix = f"{repeat} Fold" if repeats > 1 else "Fold"
+        for number, name in enumerate(_ids(prefix, fold.max() + 1)):
+            splits.append(Split(data, np.flatnonzero(fold != number) + 1, name))
+    return splits
+
+
+def bootstraps(
+    data: Any,
+    times: int = 25,
+    strata: str | None = None,
+    breaks: int = 4,
+    pool: float = 0.1,
+    apparent: bool = False,
+    *,
+    rng: RandomStream,
+) -> list[Split]:
+    """`bootstraps`: samples with replacement, each tested on the rows that it missed."""
+    data, ids = _table(data), _ids("Bootstrap", whole(times, "times"))
+    if apparent:
+        raise NotPortedError("bootstraps' argument apparent is not ported")
+    if strata is None:
+        return [Split(data, rng.sample(len(data), replace=True), name) for name in ids]
+    # All of one stratum's samples are drawn before any of the next one's.
+    groups = _strata(data, strata, breaks, pool, rng)
+    drawn = [[np.sort(rng.sample(rows, replace=True)) for _ in ids] for rows in groups]
+    return [Split(data, np.concatenate(x), name) for name, *x in zip(ids, *drawn, strict=True)]
+
+
+def _table(data: Any) -> pd.DataFrame:
+    if not len(table := as_frame(data, "data")):
+        raise InputError("data has no rows to split")
+    return table.copy()  # as in R, a later change to the table does not reach the split
+
+
+def _ids(prefix: str, count: int) -> list[str]:
+    return [f"{prefix}{number:0{len(str(count))}}" for number in range(1, count + 1)]
+
+
+def _strata(
+    data: pd.DataFrame, name: str | None, breaks: int, pool: float, rng: RandomStream
+) -> list[Rows]:
+    """Each stratum's rows. Those with NA or a rare class are dealt among the strata at random."""
+    everything = [np.arange(1, len(data) + 1)]
+    if name is None:
+        return everything
+    column = data[find_column(data, name)]
+    if column_kind(column) == "text" or column.nunique() <= _FEW_VALUES:
+        strata = _common_classes(column, pool, rng)
+    else:
+        strata = _ranges(column, whole(breaks, "breaks"))
+    if not strata.levels:
+        warn(f"there are too few rows to stratify by {name!r}, so the split ignores it, as in R")
+        return everything
+    codes = strata.codes.astype(np.int64)
+    codes[codes < 0] = rng.sample(len(strata.levels), (codes < 0).sum(), replace=True) - 1
+    return [np.flatnonzero(codes == code) + 1 for code in np.unique(codes)]
+
+
+def _common_classes(column: pd.Series, pool: float, rng: RandomStream) -> Factor:
+    classes = factorize(column, collation_of(rng)).without_unused_levels()
+    shares = np.bincount(classes.codes[classes.codes >= 0]) / len(column)
+    common = [level for level, share in zip(classes.levels, shares, strict=True) if share >= pool]
+    return classes.with_levels(sort_text(common, collation_of(rng)))
+
+
+def _ranges(column: pd.Series, breaks: int) -> Factor:
+    if column_kind(column) != "numeric":
+        raise NotPortedError("strata of dates or times are not ported; stratify by their numbers")
+    numbers, count = as_numeric(column), min(breaks, len(column) // _ROWS_PER_RANGE)
+    if count < 2:
+        return Factor(np.full(len(column), -1), ())
+    edges = np.unique(quantile(numbers, np.arange(count + 1) / count, na_rm=True))
+    ranges = pd.Categorical(cut(numbers, edges, include_lowest=True))
+    return Factor(ranges.codes, tuple(ranges.categories))

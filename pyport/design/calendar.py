@@ -9,6 +9,18 @@ Floats = NDArray[np.float64]
 
 _DAY = 86400.0
 
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+_WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
+
+
+def english_labels(*, short: bool) -> dict[str, tuple[str, ...]]:
+    """The names of the parts that have some, in full or in three letters."""
+    names = {"dow": _WEEKDAYS, "month": _MONTHS}
+    return {part: tuple(x[: 3 if short else None] for x in full) for part, full in names.items()}
+
 
 def _start(days: Floats, unit: str, later: int = 0) -> tuple[Floats, Floats]:
     """The number since 1970 of each date's year or month, and the day on which it starts."""

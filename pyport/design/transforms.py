@@ -3,13 +3,16 @@
 Each is in the order of operations that gives R's last bit.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
+from pyport.design.expansion import ONE_HOT, Features, coded
 from pyport.design.expressions import Expression
 from pyport.design.plan import Plan, Variable
 from pyport.design.steps import Match, Recode, Score
 from pyport.rbase.factors import LOGICAL_LEVELS
+from pyport.rbase.names import make_names
 
 _NEAR_ZERO = 0.001
 _DAY = 86400.0
@@ -18,6 +21,14 @@ _DAY = 86400.0
 def apply(plan: Plan, name: str, function: str, *arguments: Expression) -> None:
     """Replace a column by a function of it and of further arguments."""
     _replace(plan, name, (function, plan.number(plan.table[name]), *arguments))
+
+
+@contextmanager
+def keeping_sparse(plan: Plan, name: str) -> Iterator[None]:
+    """For the few steps after which a sparse vector is still one."""
+    sparse = plan.table[name].sparse
+    yield
+    plan.table[name] = replace(plan.table[name], sparse=sparse)
 
 
 def impute(plan: Plan, name: str, value: float | str) -> None:
@@ -85,6 +96,29 @@ def recode(
     levels = tuple(dict.fromkeys(x for x in (*kept, others, missing) if x is not None))
     plan.steps.append(Recode(before.key, before.key, levels if missing else kept, others, missing))
     plan.table[name] = Variable(before.key, "text", levels, before.ordered)
+
+
+def pool(plan: Plan, name: str, kept: tuple[str, ...], other: str) -> None:
+    """`step_other`, after which a factor is no longer ordered."""
+    recode(plan, name, kept, others=other)
+    plan.table[name] = replace(plan.table[name], ordered=False)
+
+
+def dummies(
+    plan: Plan, name: str, factor: Variable, contrasts: str, one_hot: bool, *, sparse: bool
+) -> Features:
+    """`step_dummy`'s columns for one factor."""
+    naming = _dummy_naming(name, (factor.levels or ())[not one_hot :], factor.ordered)
+    made = coded(plan, factor, ONE_HOT if one_hot else contrasts, naming)
+    return [(new_name, replace(column, sparse=sparse)) for new_name, column in made]
+
+
+def _dummy_naming(name: str, levels: tuple[str, ...], ordered: bool) -> Callable[[str], str]:
+    """recipes names the columns in turn, after levels or numbers, whatever the contrasts."""
+    digits = len(str(len(levels)))
+    numbered = (f"{number:0{digits}}" for number in range(1, len(levels) + 1))
+    suffixes = numbered if ordered else iter(make_names(levels))
+    return lambda _: f"{name}_{next(suffixes)}"
 
 
 def to_integer(plan: Plan, name: str, values: Sequence[str | float], *, zero_based: bool) -> None:

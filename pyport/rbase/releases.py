@@ -96,6 +96,8 @@ class Release:
     """What `predcontrib` calls its last column."""
     swaps_interactions: bool
     """Whether `predinteraction` transposes each square, which is symmetric but for rounding."""
+    parsnip_extra_rounds: int
+    """The trees too many that parsnip's `multi_predict` takes, since ranges include their end."""
     merges_repeated_features: bool
     """Whether the importance plot has one bar for features of one name, or their sum in each."""
 
@@ -166,6 +168,7 @@ _FIRST = Release(
     baseline_column="BIAS",
     swaps_interactions=True,
     merges_repeated_features=False,
+    parsnip_extra_rounds=0,
 )
 
 # What each release changed in the one before it: fields of `Release` or of its `Arithmetic`, and
@@ -255,6 +258,7 @@ _CHANGES: dict[str, dict[str, Any]] = {
         "maximized": "_(auc|aupr|map|ndcg|pre)",
         "gain_column": "Gain",
         "merges_repeated_features": True,
+        "parsnip_extra_rounds": 1,
     },
     "3.0": {
         "library_matches": True,

@@ -2,26 +2,20 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import replace
 
 from pyport.design import calendar, transforms
-from pyport.design.expansion import ONE_HOT, coded, default_contrasts
+from pyport.design.expansion import ONE_HOT, default_contrasts
 from pyport.design.plan import Plan, Variable
 from pyport.design.steps import Complete, Score
 from pyport.errors import NotPortedError
 from pyport.importing.whole.arithmetic import assign
 from pyport.importing.whole.formulas import formula_features
 from pyport.importing.whole.members import by_name, members, numbers, symbols_in, texts, value
-from pyport.rbase.names import make_names
 from pyport.rds import Call, Closure, Environment, RObject
 
 Reader = Callable[[Plan, RObject], None]
-
-_MONTHS = (
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-)
-_WEEKDAYS = ("Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday")
 
 
 def _each(
@@ -31,9 +25,8 @@ def _each(
 
     def read(plan: Plan, step: RObject) -> None:
         for name, number in by_name(step.get(field)).items():
-            sparse = keeps_sparse and plan.table[name].sparse
-            transform(plan, name, number)
-            plan.table[name] = replace(plan.table[name], sparse=sparse)
+            with transforms.keeping_sparse(plan, name) if keeps_sparse else nullcontext():
+                transform(plan, name, number)
 
     return read
 
@@ -67,9 +60,8 @@ def _log(plan: Plan, step: RObject) -> None:
 
 def _sqrt(plan: Plan, step: RObject) -> None:
     for name in texts(step.get("columns")):
-        sparse = plan.table[name].sparse
-        transforms.apply(plan, name, "sqrt")
-        plan.table[name] = replace(plan.table[name], sparse=sparse)
+        with transforms.keeping_sparse(plan, name):
+            transforms.apply(plan, name, "sqrt")
 
 
 def _mode(plan: Plan, step: RObject) -> None:
@@ -91,8 +83,7 @@ def _novel(plan: Plan, step: RObject) -> None:
 def _other(plan: Plan, step: RObject) -> None:
     for name, learnt in members(step.get("objects")):
         if value(learnt["collapse"]):
-            transforms.recode(plan, name, texts(learnt.get("keep")), others=value(learnt["other"]))
-            plan.table[name] = replace(plan.table[name], ordered=False)
+            transforms.pool(plan, name, texts(learnt.get("keep")), value(learnt["other"]))
 
 
 def _string2factor(plan: Plan, step: RObject) -> None:
@@ -126,18 +117,8 @@ def _dummy(plan: Plan, step: RObject) -> None:
         one_hot = value(step.get("one_hot"))
         if contrasts == ONE_HOT and not one_hot:
             raise NotPortedError(f"step_dummy's contrasts {ONE_HOT} is not ported; set one_hot")
-        naming = _dummy_naming(name, (factor.levels or ())[not one_hot :], ordered)
-        made = coded(plan, factor, ONE_HOT if one_hot else contrasts, naming)
-        plan.table |= {new_name: replace(column, sparse=sparse) for new_name, column in made}
+        plan.table |= transforms.dummies(plan, name, factor, contrasts, one_hot, sparse=sparse)
     _remove_originals(plan, step, learnt, value(step.get("keep_original_cols")) or _preserves(step))
-
-
-def _dummy_naming(name: str, levels: tuple[str, ...], ordered: bool) -> Callable[[str], str]:
-    """recipes names the columns in turn, after levels or numbers, whatever the contrasts."""
-    digits = len(str(len(levels)))
-    numbered = (f"{number:0{digits}}" for number in range(1, len(levels) + 1))
-    suffixes = numbered if ordered else iter(make_names(levels))
-    return lambda _: f"{name}_{next(suffixes)}"
 
 
 def _preserves(step: RObject) -> bool:
@@ -185,8 +166,7 @@ def _date_labels(locale: RObject | None, short: bool) -> dict[str, tuple[str, ..
         suffix = "_abbrev" * short
         return {"dow": texts(locale["weekday" + suffix]), "month": texts(locale["month" + suffix])}
     # Before recipes 1.0.3 the names were the system's. The plan refuses steps that learnt others.
-    names = {"dow": _WEEKDAYS, "month": _MONTHS}
-    return {part: tuple(x[: 3 if short else None] for x in full) for part, full in names.items()}
+    return calendar.english_labels(short=short)
 
 
 def _indicate_na(plan: Plan, step: RObject) -> None:

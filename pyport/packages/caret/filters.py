@@ -57,7 +57,7 @@ def find_correlation(
     if table.shape[0] != table.shape[1] or not np.allclose(signed, signed.T, equal_nan=True):
         raise InputError("x must be a symmetric matrix of correlations, as rbase.cor gives")
     exact = len(table) < 100 if exact is None else exact
-    found = (_one_by_one if exact else _at_once)(np.abs(signed), cutoff)
+    found = (_one_by_one if exact else correlated_at_once)(np.abs(signed), cutoff)
     return table.columns[found].tolist() if names else found + 1
 
 
@@ -81,7 +81,7 @@ def _one_by_one(sizes: NDArray[np.float64], cutoff: float) -> NDArray[np.intp]:
     return order[removed]
 
 
-def _at_once(sizes: NDArray[np.float64], cutoff: float) -> NDArray[np.intp]:
+def correlated_at_once(sizes: NDArray[np.float64], cutoff: float) -> NDArray[np.intp]:
     if np.isnan(sizes).any():
         raise _missing()
     ranks = factorize(pd.Series(summaries.row_means(sizes.T)), "bytes").codes

@@ -1,0 +1,32 @@
+"""R's recipes. Its steps are the methods of a `Recipe`, and are chained as R pipes them."""
+
+from pyport.packages.recipes.preparing import PreppedRecipe
+from pyport.packages.recipes.selectors import (
+    all_nominal,
+    all_nominal_predictors,
+    all_numeric,
+    all_numeric_predictors,
+    all_of,
+    all_outcomes,
+    all_predictors,
+    contains,
+    ends_with,
+    starts_with,
+)
+from pyport.packages.recipes.specification import Recipe, recipe
+
+__all__ = [
+    "PreppedRecipe",
+    "Recipe",
+    "all_nominal",
+    "all_nominal_predictors",
+    "all_numeric",
+    "all_numeric_predictors",
+    "all_of",
+    "all_outcomes",
+    "all_predictors",
+    "contains",
+    "ends_with",
+    "recipe",
+    "starts_with",
+]

@@ -1,0 +1,98 @@
+"""Which columns a step takes. They are chosen when it is fitted, among those there are by then."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self, TypeAlias
+
+from pyport.errors import InputError
+from pyport.rbase.kinds import Kind
+
+
+class Described(NamedTuple):
+    kind: Kind
+    role: str
+
+
+Columns: TypeAlias = Mapping[str, Described]
+
+
+@dataclass(frozen=True)
+class Selector:
+    """Some columns or, after a minus sign, all but those."""
+
+    names: Callable[[Columns], Sequence[str]]
+    removes: bool = False
+
+    def __neg__(self) -> Self:
+        return replace(self, removes=not self.removes)
+
+
+Term: TypeAlias = str | Selector
+
+
+def selected(terms: Sequence[Term], columns: Columns, *, strict: bool = True) -> list[str]:
+    """The names, in the order of the terms. A first term that removes starts from all columns."""
+    selectors = [term if isinstance(term, Selector) else all_of(term) for term in terms]
+    chosen = list(columns) if selectors and selectors[0].removes else []
+    for selector in selectors:
+        names = selector.names(columns)
+        if strict and (absent := [name for name in names if name not in columns]):
+            raise InputError(f"the recipe has no column {absent[0]!r} at this step; check its name")
+        removed = set(names) if selector.removes else set()
+        chosen = [x for x in dict.fromkeys([*chosen, *names]) if x in columns and x not in removed]
+    return chosen
+
+
+def all_of(names: str | Sequence[str]) -> Selector:
+    """Columns by name. R's `-id` is `-all_of("id")`."""
+    return Selector(lambda _: [names] if isinstance(names, str) else list(names))
+
+
+def all_predictors() -> Selector:
+    return _described(role="predictor")
+
+
+def all_outcomes() -> Selector:
+    return _described(role="outcome")
+
+
+def all_numeric() -> Selector:
+    """Numbers of any role, so the outcome too. Logicals and dates are not among them."""
+    return _described("numeric")
+
+
+def all_nominal() -> Selector:
+    """Text and factors of any role, so the outcome too. Logicals are not among them."""
+    return _described("text")
+
+
+def all_numeric_predictors() -> Selector:
+    return _described("numeric", "predictor")
+
+
+def all_nominal_predictors() -> Selector:
+    return _described("text", "predictor")
+
+
+def starts_with(match: str, ignore_case: bool = True) -> Selector:
+    return _named(str.startswith, match, ignore_case)
+
+
+def ends_with(match: str, ignore_case: bool = True) -> Selector:
+    return _named(str.endswith, match, ignore_case)
+
+
+def contains(match: str, ignore_case: bool = True) -> Selector:
+    return _named(str.__contains__, match, ignore_case)
+
+
+def _described(kind: Kind | None = None, role: str | None = None) -> Selector:
+    def fits(column: Described) -> bool:
+        return kind in (None, column.kind) and role in (None, column.role)
+
+    return Selector(lambda columns: [name for name in columns if fits(columns[name])])
+
+
+def _named(fits: Callable[[str, str], bool], match: str, ignore_case: bool) -> Selector:
+    fold: Callable[[str], str] = str.lower if ignore_case else str
+    return Selector(lambda columns: [name for name in columns if fits(fold(name), fold(match))])

@@ -1,0 +1,94 @@
+"""yardstick's metrics, each in the order of operations that gives R's last bit."""
+
+import itertools
+import math
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from pyport.errors import InputError, NotPortedError
+from pyport.rbase import elementary
+from pyport.rbase.summaries import mean, total
+from pyport.rbase.vectors import Floats
+
+
+class Metric(NamedTuple):
+    """`score` takes numbers and predictions, or classes from 0 and a column for each class."""
+
+    mode: str
+    maximized: bool
+    score: Callable[[Any, Floats], float]
+
+
+def _rsq(truth: Floats, estimate: Floats) -> float:
+    """R leaves the last sums to its BLAS, so their last bits are the processor's."""
+    if np.ptp(truth) == 0 or np.ptp(estimate) == 0:
+        return math.nan
+    x, y = truth - mean(truth), estimate - mean(estimate)
+    return total(x * y) ** 2 / (total(x * x) * total(y * y))
+
+
+def _area(is_event: Any, estimate: Floats) -> float:
+    if is_event.all() or not is_event.any():
+        return math.nan
+    _, places = np.unique(-estimate, return_inverse=True)
+    hits, alarms = (np.bincount(places, x).cumsum()[::-1] for x in (is_event, ~is_event))
+    sensitivity, specificity = np.r_[1, hits / hits[0], 0], np.r_[0, 1 - alarms / alarms[0], 1]
+    return total((sensitivity[:-1] + sensitivity[1:]) / 2 * np.diff(specificity))
+
+
+def _roc_auc(truth: Any, shares: Floats) -> float:
+    """For several classes it is Hand and Till's mean over the pairs that occur."""
+    if shares.shape[1] == 2:
+        return _area(truth == 0, shares[:, 0])
+    classes, areas = np.unique(truth), 0.0
+    for pair in itertools.combinations(classes, 2):
+        rows = np.isin(truth, pair)
+        areas += mean([_area(truth[rows] == each, shares[rows, each]) for each in pair])
+    return 2 / (len(classes) * (len(classes) - 1)) * areas if len(classes) > 1 else math.nan
+
+
+def _completed(shares: Floats) -> Floats:
+    """Of two classes, yardstick is given only the first one's probability."""
+    return np.column_stack([shares[:, 0], 1 - shares[:, 0]]) if shares.shape[1] == 2 else shares
+
+
+def _brier(truth: Any, shares: Floats) -> float:
+    errors = np.eye(shares.shape[1])[truth] - _completed(shares)
+    weights = np.full(len(truth), math.e)  # R takes the softmax of equal weights
+    weights /= total(weights)
+    return total((errors.T**2 * weights).ravel()) / (2 * total(weights))
+
+
+def _log_loss(truth: Any, shares: Floats) -> float:
+    given, least = _completed(shares)[np.arange(len(truth)), truth], sys.float_info.epsilon
+    return mean(-elementary.log(given.clip(least, 1 - least)))
+
+
+METRICS = {
+    "rmse": Metric("regression", False, lambda y, x: math.sqrt(mean((y - x) ** 2))),
+    "rsq": Metric("regression", True, _rsq),
+    "mae": Metric("regression", False, lambda y, x: mean(np.abs(y - x))),
+    "roc_auc": Metric("classification", True, _roc_auc),
+    "accuracy": Metric("classification", True, lambda y, x: (x.argmax(1) == y).sum() / len(y)),
+    "brier_class": Metric("classification", False, _brier),
+    "mn_log_loss": Metric("classification", False, _log_loss),
+}
+_DEFAULTS = {
+    "regression": ("rmse", "rsq"),
+    "classification": ("roc_auc", "accuracy", "brier_class"),
+}
+
+
+def metric_set(names: str | Sequence[str] | None, mode: str) -> tuple[str, ...]:
+    if mode not in _DEFAULTS:
+        raise InputError("the model has no mode; give 'regression' or 'classification'")
+    names = [names] if isinstance(names, str) else names or _DEFAULTS[mode]
+    for name in names:
+        if name not in METRICS:
+            raise NotPortedError(f"the metric {name!r} is not ported; use {', '.join(METRICS)}")
+        if METRICS[name].mode != mode:
+            raise InputError(f"{name} is not a metric for {mode}; choose another")
+    return tuple(dict.fromkeys(names))

@@ -1,0 +1,219 @@
+"""Fit a workflow to each resample, for each candidate, and choose among the candidates."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from pyport.boosting import Model
+from pyport.errors import InputError, NotPortedError
+from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.parsnip import BoostTree, Tune, trained
+from pyport.packages.rsample import Split, testing, training
+from pyport.packages.tune.metrics import METRICS, metric_set
+from pyport.packages.workflows import Workflow, mold
+from pyport.rbase import moments
+from pyport.rbase.factors import factorize
+from pyport.rbase.kinds import as_numeric
+from pyport.rbase.random import RandomStream
+from pyport.rbase.summaries import mean
+from pyport.rbase.vectors import Floats
+
+Metrics: TypeAlias = str | Sequence[str] | None
+
+
+@dataclass(frozen=True, eq=False)
+class TuneResults:
+    """The scores of `tune_grid` or `fit_resamples`."""
+
+    _scores: pd.DataFrame = field(repr=False)
+    parameters: tuple[str, ...]
+    metrics: tuple[str, ...]
+
+    def collect_metrics(self, summarize: bool = True) -> pd.DataFrame:
+        """A row for each candidate and metric or, without `summarize`, for each resample too."""
+        if not summarize:
+            return self._scores.copy()
+        keys, rows = [*self.parameters, ".metric"], []
+        for (config, _), scores in self._scores.groupby([".config", ".metric"]):
+            known = scores[".estimate"].dropna().to_numpy()
+            error = moments.sd(known) / math.sqrt(max(len(known), 1))
+            summary = {"mean": mean(known), "n": len(known), "std_err": error, ".config": config}
+            rows.append({key: scores[key].iloc[0] for key in keys} | summary)
+        return pd.DataFrame(rows)
+
+    def show_best(self, metric: str | None = None, n: int = 5) -> pd.DataFrame:
+        """The best candidates, by default by the first metric. Ties go to the smaller values."""
+        if (metric := metric or self.metrics[0]) not in self.metrics:
+            raise InputError(f"{metric} was not computed; use one of {', '.join(self.metrics)}")
+        table = self.collect_metrics()
+        table, ascending = table[table[".metric"] == metric], not METRICS[metric].maximized
+        table = table.sort_values("mean", ascending=ascending, kind="stable")
+        return table.head(n).reset_index(drop=True)
+
+    def select_best(self, metric: str | None = None) -> dict[str, Any]:
+        """The winner's parameters and its `.config`."""
+        best = self.show_best(metric, 1)
+        return {name: best[name].tolist()[0] for name in (*self.parameters, ".config")}
+
+
+@dataclass(frozen=True, eq=False)
+class LastFit:
+    """A model of a split's training rows, with its scores and predictions on the others."""
+
+    model: Model
+    metrics: Mapping[str, float]
+    predictions: Floats = field(repr=False)
+
+
+def tune(id: str = "") -> Tune:
+    """Marks a model's argument as one that the grid fills in, from the column `id` or its own."""
+    return Tune(id)
+
+
+def finalize_workflow(workflow: Workflow, parameters: Mapping[str, Any]) -> Workflow:
+    """The workflow with these values in place of each `tune()`."""
+
+    def filled(arguments: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: parameters.get(value.id or name, value) if isinstance(value, Tune) else value
+            for name, value in arguments.items()
+        }
+
+    spec = workflow.spec
+    return replace(workflow, spec=BoostTree(spec.mode, filled(spec.args), filled(spec.eng_args)))
+
+
+def fit_resamples(
+    workflow: Workflow,
+    resamples: Sequence[Split],
+    *,
+    metrics: Metrics = None,
+    rng: RandomStream,
+    **others: Any,
+) -> TuneResults:
+    """`fit_resamples`. Each resample has a stream of its own, and `rng` is left where it was."""
+    refuse_others("fit_resamples", others)
+    return _search(workflow, resamples, [{}], metrics, rng)
+
+
+def tune_grid(
+    workflow: Workflow,
+    resamples: Sequence[Split],
+    *,
+    grid: Any = None,
+    metrics: Metrics = None,
+    rng: RandomStream,
+    **others: Any,
+) -> TuneResults:
+    """`tune_grid`. A resample's candidates share its stream, so the grid's order matters."""
+    refuse_others("tune_grid", others)
+    if not isinstance(grid, pd.DataFrame):
+        raise NotPortedError("a grid that tune_grid makes is not ported; give one as a DataFrame")
+    ids = list(_tuned(workflow.spec).values())
+    if not ids or sorted(ids) != sorted(map(str, grid.columns)):
+        raise InputError(f"the grid needs a column for each tune(), and no other: {ids}")
+    if grid.empty or grid.isna().any(axis=None):
+        raise InputError("the grid is empty or has missing values; fill it in")
+    if len(resamples) == 1:
+        raise NotPortedError("tune_grid on a single resample is not ported; give several")
+    candidates = grid[ids].drop_duplicates().to_dict("records")
+    return _search(workflow, resamples, candidates, metrics, rng)
+
+
+def last_fit(
+    workflow: Workflow, split: Split, *, metrics: Metrics = None, rng: RandomStream
+) -> LastFit:
+    """`last_fit`. Unlike `workflows.fit`, it never makes the dummies sparse of its own accord."""
+    names, rows = metric_set(metrics, workflow.spec.mode), testing(split)
+    molded, outcome_of = mold(workflow, training(split), rng)
+    model = trained(workflow.spec, molded, rng)
+    predictions = model.predict(rows)
+    return LastFit(model, _scores(model, outcome_of(rows), predictions, names), predictions)
+
+
+def _tuned(spec: BoostTree) -> dict[str, str]:
+    """Each argument that is to be tuned, with its column in the grid."""
+    arguments = {**spec.args, **spec.eng_args}
+    return {name: x.id or name for name, x in arguments.items() if isinstance(x, Tune)}
+
+
+def _search(
+    workflow: Workflow,
+    resamples: Sequence[Split],
+    candidates: list[dict[str, Any]],
+    metrics: Metrics,
+    rng: RandomStream,
+) -> TuneResults:
+    if not resamples:
+        raise InputError("there are no resamples; make them with vfold_cv or bootstraps")
+    names = metric_set(metrics, workflow.spec.mode)
+    rows: list[dict[str, Any]] = []
+    ranked = sorted(tuple(candidate.values()) for candidate in candidates)
+    numbers = {values: place if values else 0 for place, values in enumerate(ranked, 1)}
+    stream = rng.copy()
+    stream.rng_kind("L'Ecuyer-CMRG")
+    for split in resamples:
+        scored = _scored(workflow, split, candidates, names, stream.next_rng_sub_stream())
+        stream = stream.next_rng_stream()
+        for candidate, scores in scored:
+            config = f"pre0_mod{numbers[*candidate.values(),]:0{len(str(len(ranked)))}}_post0"
+            rows += (
+                {"id": split.id, **candidate, ".metric": name, ".estimate": x, ".config": config}
+                for name, x in scores.items()
+            )
+    return TuneResults(pd.DataFrame(rows), tuple(candidates[0]), names)
+
+
+def _scored(
+    workflow: Workflow,
+    split: Split,
+    candidates: list[dict[str, Any]],
+    names: Sequence[str],
+    rng: RandomStream,
+) -> Iterator[tuple[dict[str, Any], dict[str, float]]]:
+    """Candidates that differ only in their number of trees share the largest one's model."""
+    trees = _tuned(workflow.spec).get("trees")
+    if trees and "stop_iter" in workflow.spec.args:
+        raise NotPortedError("tuning trees along with stop_iter is not ported; fix the trees")
+    families: dict[tuple[Any, ...], list[dict[str, Any]]] = {}
+    for candidate in candidates:
+        key = tuple(value for name, value in candidate.items() if name != trees)
+        families.setdefault(key, []).append(candidate)
+    if not len(rows := testing(split)):
+        raise InputError(f"{split.id} leaves no rows to test on; use more rows")
+    molded, outcome_of = mold(workflow, training(split), rng)
+    truth = outcome_of(rows)
+    for family in families.values():
+        largest = max(family, key=lambda candidate: candidate[trees]) if trees else family[0]
+        model = trained(finalize_workflow(workflow, largest).spec, molded, rng)
+        for candidate in family:
+            rounds = None
+            if trees:
+                extra = model.release.parsnip_extra_rounds
+                rounds = int(min(candidate[trees] + extra, largest[trees]))
+            yield candidate, _scores(model, truth, model.predict(rows, rounds=rounds), names)
+
+
+def _scores(
+    model: Model, outcome: pd.Series, predictions: Floats, names: Sequence[str]
+) -> dict[str, float]:
+    """Rows without an outcome, or with a class that training lacked, are left out."""
+    truth: Any
+    if model.levels is None:
+        known = ~np.isnan(truth := as_numeric(outcome))
+    else:
+        known = (truth := factorize(outcome, "bytes").with_levels(model.levels).codes) >= 0
+    if not known.any():
+        return dict.fromkeys(names, math.nan)
+    scores = {}
+    for name in names:
+        if name == "accuracy" and model.levels and model.classes == model.levels[:2]:
+            # An even chance goes to the event, which here is the second class.
+            scores[name] = METRICS[name].score(1 - truth[known], predictions[known, ::-1])
+        else:
+            scores[name] = METRICS[name].score(truth[known], predictions[known])
+    return {name: float(score) for name, score in scores.items()}

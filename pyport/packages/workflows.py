@@ -1,0 +1,68 @@
+"""R's workflows: a recipe or a formula, and the model that it feeds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from pyport.boosting import Model
+from pyport.errors import InputError
+from pyport.packages.caret.arguments import as_frame
+from pyport.packages.parsnip import BoostTree, Molded, by_formula, sides, trained
+from pyport.packages.recipes.preparing import computed, described
+from pyport.packages.recipes.sparsity import with_sparsity_settled
+from pyport.packages.recipes.specification import Recipe, prepared
+from pyport.rbase.random import RandomStream
+
+__all__ = ["Workflow", "fit", "workflow"]
+
+
+@dataclass(frozen=True)
+class Workflow:
+    """What `workflow` makes."""
+
+    preprocessor: Recipe | str
+    spec: BoostTree
+
+
+def workflow(preprocessor: Recipe | str, spec: BoostTree) -> Workflow:
+    """`workflow(preprocessor, spec)`, for `add_recipe`, `add_formula` and `add_model` too."""
+    if not (isinstance(preprocessor, Recipe | str) and isinstance(spec, BoostTree)):
+        raise InputError("a workflow takes a formula or an unprepped recipe, and then a boost_tree")
+    return Workflow(preprocessor, spec)
+
+
+def fit(workflow: Workflow, data: Any, *, rng: RandomStream) -> Model:
+    """`fit(workflow, data)`: a model that takes raw rows, and is saved with its preprocessing."""
+    data = as_frame(data, "data")
+    if isinstance(recipe := workflow.preprocessor, Recipe):
+        workflow = replace(workflow, preprocessor=with_sparsity_settled(recipe, len(data), rng))
+    return trained(workflow.spec, mold(workflow, data, rng)[0], rng)
+
+
+def mold(
+    workflow: Workflow, data: pd.DataFrame, rng: RandomStream
+) -> tuple[Molded, Callable[[pd.DataFrame], pd.Series]]:
+    """The fitted preprocessing, and what gives other rows' outcomes on the model's scale."""
+    if isinstance(workflow.preprocessor, str):
+        outcome, right = sides(workflow.preprocessor, data)
+        return by_formula(outcome, right, data, rng, in_workflow=True), lambda rows: rows[outcome]
+    prepped = prepared(workflow.preprocessor, data, rng, closed=True)
+    plan, columns = prepped._plan, described(prepped)
+    outcomes = [name for name in columns if columns[name].role == "outcome"]
+    features = [(name, plan.table[name]) for name in columns if columns[name].role == "predictor"]
+    if len(outcomes) != 1 or not features:
+        raise InputError("the recipe must leave one outcome and some predictors; check its steps")
+    for name, variable in features:
+        if variable.kind not in ("numeric", "logical"):
+            raise InputError(
+                f"the recipe leaves {name!r} as {variable.kind}, but xgboost takes numbers; "
+                "add step_dummy, step_integer or step_rm"
+            )
+
+    def outcome_of(rows: pd.DataFrame) -> pd.Series:
+        return computed(plan, outcomes, rows)[outcomes[0]]
+
+    encoding = plan.encoding(features, sparse=any(variable.sparse for _, variable in features))
+    return Molded(encoding, encoding.encode(data), outcome_of(data)), outcome_of

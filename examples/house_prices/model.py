@@ -1,12 +1,11 @@
 """Values houses from their sales in Ames: the port of model.R, with the same numbers."""
 
-import math
-
 import numpy as np
 import pandas as pd
 
 import pyport
 from pyport import rbase
+from pyport.packages import dplyr
 
 sales = pyport.read_csv("../../pyport/data/ames.csv")
 
@@ -25,34 +24,28 @@ lot_cap = rbase.quantile(sales["Lot.Area"], [0.99])[0]
 grades = ["Po", "Fa", "TA", "Gd", "Ex"]
 eras = ["prewar", "postwar", "late", "new"]
 
-
-def ntile(values, n):
-    """dplyr's: groups of equal size, the larger ones first, with ties split in row order."""
-    size, larger = divmod(values.count(), n)
-    ends = np.cumsum([size + 1] * larger + [size] * (n - larger))
-    return np.searchsorted(ends, values.rank(method="first")) + 1
-
-
-def ifelse(test, yes, no, *, known):
-    """R's gives NA where its test is NA, whereas a comparison in pandas gives False."""
-    return np.where(known, np.where(test, yes, no), np.nan)
-
-
 houses = sales.copy()
 houses["age"] = (houses["Yr.Sold"] - houses["Year.Built"]).clip(lower=0)
 houses["decades"] = houses["age"] // 10
-houses["era"] = pd.cut(houses["Year.Built"], [1800, 1945, 1970, 2000, 2020], labels=eras)
+houses["era"] = rbase.cut(houses["Year.Built"], [1800, 1945, 1970, 2000, 2020], labels=eras)
 houses["baths"] = houses["Full.Bath"] + houses["Bsmt.Full.Bath"].fillna(0) + houses["Half.Bath"] / 2
 houses["lot"] = houses["Lot.Area"].clip(upper=lot_cap)
-houses["lot_score"] = ((houses["lot"] - houses["lot"].mean()) / houses["lot"].std()).round(4)
-houses["size_decile"] = ntile(houses["Gr.Liv.Area"], 10)
-houses["kitchen"] = pd.Categorical(houses["Kitchen.Qual"], grades).codes + 1
-houses["district"] = pyport.as_factor(houses["Neighborhood"]).codes + 1
-masonry, garage_year = houses["Mas.Vnr.Type"], houses["Garage.Yr.Blt"]
-houses["veneer"] = ifelse(masonry == "None", 0, 1, known=masonry.notna())
-houses["new_garage"] = ifelse(garage_year > houses["Year.Built"], 1, 0, known=garage_year.notna())
-spaces = [houses["Pool.Area"] > 0, houses["Wood.Deck.SF"] > 0, houses["Open.Porch.SF"] > 0]
-houses["outdoors"] = np.select(spaces, [3, 2, 1], 0)
+deviation = houses["lot"] - rbase.mean(houses["lot"])
+houses["lot_score"] = rbase.round(deviation / rbase.sd(houses["lot"]), 4)
+houses["size_decile"] = dplyr.ntile(houses["Gr.Liv.Area"], 10)
+houses["kitchen"] = rbase.as_integer(rbase.factor(houses["Kitchen.Qual"], grades))
+houses["district"] = rbase.as_integer(rbase.factor(houses["Neighborhood"]))
+# In these nullable types a comparison with NA is NA, as in R.
+masonry = houses["Mas.Vnr.Type"].astype("string")
+garage_year = houses["Garage.Yr.Blt"].astype("Float64")
+houses["veneer"] = rbase.ifelse(masonry == "None", 0, 1)
+houses["new_garage"] = rbase.ifelse(garage_year > houses["Year.Built"], 1, 0)
+spaces = [
+    (houses["Pool.Area"] > 0, 3),
+    (houses["Wood.Deck.SF"] > 0, 2),
+    (houses["Open.Porch.SF"] > 0, 1),
+]
+houses["outdoors"] = dplyr.case_when(*spaces, default=0)
 
 # Each house against its neighbours
 neighbours = houses.groupby("Neighborhood")
@@ -61,7 +54,7 @@ houses["size_rank"] = neighbours["Gr.Liv.Area"].rank(method="min", ascending=Fal
 styles = houses.groupby("House.Style", as_index=False).agg(
     style_sales=("PID", "size"), style_basement=("Total.Bsmt.SF", "median")
 )
-houses = houses.merge(styles, on="House.Style", how="left")
+houses = dplyr.left_join(houses, styles, by="House.Style")
 
 features = [
     *("Overall.Qual", "Gr.Liv.Area", "Garage.Cars", "frontage", "decades", "era", "baths"),
@@ -69,7 +62,7 @@ features = [
     *("last_price", "size_rank", "style_sales", "style_basement"),
 ]
 x = pyport.data_matrix(houses[features])
-log_price = houses["SalePrice"].map(math.log)  # NumPy's log can differ from R's in the last bit
+log_price = rbase.log(houses["SalePrice"])  # NumPy's log can differ from R's in the last bit
 trust = np.where(houses["Sale.Condition"] == "Normal", 1, 0.5)
 
 rng = pyport.RSetup("3.2").set_seed(2024)
@@ -90,7 +83,10 @@ rounds = cv.best_iteration
 model = pyport.xgb_train(params, dtrain, rounds, rng=rng)
 
 valuations = pd.DataFrame(
-    {"PID": houses["PID"].to_numpy()[in_test], "value": np.exp(model.predict(dtest)).round()}
+    {
+        "PID": houses["PID"].to_numpy()[in_test],
+        "value": rbase.round(rbase.exp(model.predict(dtest))),
+    }
 )
 valuations.to_csv("valuations.csv", index=False)
 print(pyport.xgb_importance(model).head())

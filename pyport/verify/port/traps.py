@@ -90,7 +90,7 @@ VALUES = (
     Trap(
         "data.matrix",
         "factor as.factor data.matrix as.integer as.numeric",
-        "R numbers a factor's levels from 1, and pandas from 0",
+        "R numbers a factor's levels from 1, and pandas from 0; use pyport.rbase.as_integer",
         _ONE_LESS,
     ),
     Trap(
@@ -103,7 +103,8 @@ VALUES = (
     Trap(
         "ifelse",
         "ifelse if_else",
-        "R gives NA where the test is NA, whereas a comparison with NaN is False in pandas",
+        "R gives NA where the test is NA, whereas a comparison with NaN is False in pandas; "
+        "give pyport.rbase.ifelse a comparison of a Float64 or string column",
         _only_r_lacks,
     ),
     Trap(
@@ -122,28 +123,40 @@ VALUES = (
     Trap(
         "sd and scale",
         "sd var scale",
-        "R divides by n - 1, and NumPy and scikit-learn by n",
+        "R divides by n - 1, and NumPy and scikit-learn by n; use pyport.rbase.sd or scale",
         _numbers(_other_divisor),
     ),
     Trap(
         "round",
         "round",
-        "with digits, R and Python break near ties by rules of their own",
+        "with digits, R and Python break near ties by rules of their own; use pyport.rbase.round",
         _numbers(_one_in_the_last_place),
     ),
-    Trap("ntile", "ntile", "it makes groups of equal size and splits ties; qcut keeps them whole"),
-    Trap("cut", "cut", "R's intervals are closed on the right, and a value outside them is NA"),
+    Trap(
+        "ntile",
+        "ntile",
+        "it splits ties, and qcut keeps them whole; use pyport.packages.dplyr.ntile",
+    ),
+    Trap(
+        "cut",
+        "cut",
+        "R's intervals are closed on the right, and a value outside is NA; use pyport.rbase.cut",
+    ),
     Trap(
         "rank",
         "rank min_rank dense_rank row_number",
         'ties decide it: min_rank is method="min", row_number "first", and rank "average"',
     ),
     Trap("lag", "lag lead cumsum", "it goes by the order of the rows, within each group"),
-    Trap("case_when", "case_when", "the first test that holds wins, and NA holds for none"),
+    Trap(
+        "case_when",
+        "case_when",
+        "the first true test wins, and NA is not true; use pyport.packages.dplyr.case_when",
+    ),
     Trap(
         "log and exp",
         "log log1p log10 log2 exp expm1",
-        "NumPy's can differ from R's in the last bit; the math module's do not",
+        "NumPy's can differ from R's in the last bit; use pyport.rbase.log or exp",
         _LAST_DIGITS,
     ),
     Trap(
@@ -190,7 +203,11 @@ EARLY_STOPPING = Trap(
 ROWS = (
     VALUES[1],
     Trap("arrange", "arrange order", 'R keeps tied rows in order; pandas needs kind="stable"'),
-    Trap("merge", "merge", "R sorts the result by its key, and pandas does not"),
+    Trap(
+        "merge",
+        "merge",
+        "R sorts the result by its key, and pandas does not; use pyport.rbase.merge",
+    ),
 )
 
 

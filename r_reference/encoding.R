@@ -17,8 +17,7 @@ as_factors <- function(table, collation = "icu") {
 encode_input <- function(table, target, options) {
   rows <- kept_rows(table, target, options)
   table <- training_factors(table, target, options)
-  if (length(rows) < nrow(table)) table <- table[rows, , drop = FALSE]
-  list(matrix = encode_rows(table, target, options), rows = rows)
+  list(matrix = encode_rows(table, target, options, rows), rows = rows)
 }
 
 # The whole table, with text as the factors that training sees.
@@ -32,17 +31,18 @@ training_factors <- function(table, target, options) {
   as_factors(table, options$collation)
 }
 
-# The matrix of every row of a table whose text is factors already.
-encode_rows <- function(table, target, options) {
+# The matrix of a table whose text is factors already. A formula's functions see every row.
+encode_rows <- function(table, target, options, rows = seq_len(nrow(table))) {
+  kept <- function(all) if (length(rows) < nrow(all)) all[rows, , drop = FALSE] else all
   if (is.null(options$formula)) {
-    table <- table[!names(table) %in% target]
+    table <- kept(table)[!names(table) %in% target]
     if (options$encoder == "data.matrix") return(data.matrix(table))
     formula <- ~ . - 1
     frame <- model.frame(table, na.action = na.pass)
   } else {
     # `.` follows the table's order, as it does when the table itself is passed, not the frame's.
     formula <- terms(model_formula(options$formula, target, names(table)), data = table)
-    frame <- model.frame(formula, table, na.action = na.pass)
+    frame <- kept(model.frame(formula, table, na.action = na.pass))
   }
   switch(options$encoder,
     "one-hot" = {
@@ -70,8 +70,14 @@ kept_rows <- function(table, target, options) {
   setdiff(rows, attr(model.frame(formula, table, na.action = na.omit), "na.action"))
 }
 
+formula_functions <- c(
+  "+", "-", "*", "/", "^", ":", "(", "%in%", "<", "<=", ">", ">=", "==", "!=", "!", "&", "|", "c",
+  "I", "poly", "scale", "factor", "as.factor", "as.numeric", "log", "log2", "log10", "log1p", "exp",
+  "sqrt", "abs", "floor", "ceiling", "pmin", "pmax", "ifelse", "is.na"
+)
+
 # Parse a formula, with `target` on its left. model.frame evaluates whatever a formula names, so
-# it may hold nothing but the table's columns, 0, 1 and the operators that pyport supports.
+# it may hold nothing but the table's columns, constants, and the functions that pyport supports.
 model_formula <- function(text, target, columns) {
   formula <- str2lang(if (is.null(text)) "~ . - 1" else text)
   if (!is.call(formula) || !identical(formula[[1L]], quote(`~`))) stop("not a formula: ", text)
@@ -81,14 +87,14 @@ model_formula <- function(text, target, columns) {
     node <- pending[[1L]]
     pending <- pending[-1L]
     if (is.call(node) && is.name(node[[1L]]) &&
-        as.character(node[[1L]]) %in% c("+", "-", "*", ":", "(")) {
+        as.character(node[[1L]]) %in% formula_functions) {
       pending <- c(as.list(node)[-1L], pending)
-    } else if (!(is.name(node) && as.character(node) %in% c(".", columns)) &&
-               !identical(node, 0) && !identical(node, 1)) {
+    } else if (!(is.name(node) && as.character(node) %in% c(".", "T", "F", columns)) &&
+               !is.numeric(node) && !is.logical(node)) {
       stop("not supported in a formula: ", paste(deparse(node), collapse = " "))
     }
   }
-  eval(formula, baseenv())
+  eval(formula, list2env(list(poly = stats::poly), parent = baseenv()))
 }
 
 # Matrix multiplies a number by a factor as if each row had one entry at most. With polynomial

@@ -27,7 +27,10 @@ _cut_fields = c_function(
     *[c_int64] * 4,
     *[c_uint8] * 2,
     *[c_bool] * 2,
-    *map(array_of, (np.uint32, _FIELD, np.uint32, np.int64)),
+    array_of(np.uint32),
+    array_of(_FIELD),
+    array_of(np.uint32),
+    array_of(np.int64),
 )
 _read_numbers = c_function(
     "read_numbers",
@@ -36,7 +39,10 @@ _read_numbers = c_function(
     c_int64,
     array_of(_FIELD),
     *[c_uint8] * 2,
-    *map(array_of, (_EXTENDED, np.uint8, np.int64, np.float64)),
+    array_of(_EXTENDED),
+    array_of(np.uint8),
+    array_of(np.int64),
+    array_of(np.float64),
 )
 
 

@@ -6,34 +6,39 @@ rules than R's, so the tokens are combined here. Nothing is ever evaluated.
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import pandas as pd
 
+from pyport.design.calls import Call, deparse, parse_call
 from pyport.errors import InputError, NotPortedError
 from pyport.rbase.columns import find_column
 
 MAX_PRODUCTS = 100_000
 MAX_NESTING = 40
-_OPERATORS = "~+-*:()"
-_SYNTAX = "use column names with ~ . + - : * ( ) 0 and 1, and compute anything else in the table"
+_OPERATORS = "~+-*/:^()"
+_SYNTAX = "use column names with ~ . + - : * / ^ %in% ( ), and compute anything else in the table"
 
 
 class Formula(NamedTuple):
     """An expanded right side.
 
     `variables` has every column that it mentions, even one that it removes. Terms are in R's
-    order, and so are the variables within each.
+    order, and so are the variables within each. A variable that is a call is named as R prints it,
+    and is in `calls` too.
     """
 
     variables: tuple[str, ...]
     terms: tuple[tuple[str, ...], ...]
     intercept: bool
+    calls: tuple[Call, ...] = ()
 
 
 class _Token(NamedTuple):
     text: str
     is_name: bool = False
+    is_call: bool = False
 
 
 class _Sum(NamedTuple):
@@ -56,7 +61,11 @@ def formula_for_r(formula: str, table: pd.DataFrame) -> str:
     pyport also finds a column by its spelling in the file, or in another case. R does not.
     """
     formula_response(formula)
-    words = (find_column(table, text) if is_name else text for text, is_name in _tokens(formula))
+    find = partial(find_column, table)
+    words = (
+        deparse(parse_call(text, find)) if is_call else find(text) if is_name else text
+        for text, is_name, is_call in _tokens(formula)
+    )
     return " ".join(words).replace(" : ", ":").replace("( ", "(").replace(" )", ")")
 
 
@@ -66,7 +75,9 @@ def expand(formula: str, dot: Sequence[str], resolve: Callable[[str], str]) -> F
     terms, intercept = expansion.whole()
     position = {name: index for index, name in enumerate(expansion.variables)}
     ordered = (tuple(sorted(term, key=position.__getitem__)) for term in sorted(terms, key=len))
-    return Formula(tuple(position), tuple(ordered), intercept is not False)
+    return Formula(
+        tuple(position), tuple(ordered), intercept is not False, tuple(expansion.calls.values())
+    )
 
 
 def _sides(formula: str) -> tuple[str | None, list[_Token]]:
@@ -75,7 +86,8 @@ def _sides(formula: str) -> tuple[str | None, list[_Token]]:
         raise InputError(f"the formula {formula!r} needs exactly one ~; write it like 'y ~ .'")
     tilde = tokens.index(_Token("~"))
     if tilde > 1 or (tilde == 1 and not tokens[0].is_name):
-        raise NotPortedError(f"the left side of the formula {formula!r} must be one column's name")
+        left = "".join(token.text for token in tokens[:tilde])
+        raise NotPortedError(f"the formula's left side, {left!r}, must be one column's name")
     return tokens[0].text if tilde else None, tokens[tilde + 1 :]
 
 
@@ -89,13 +101,17 @@ def _tokens(formula: str) -> Iterator[_Token]:
         raise InputError(
             f"the formula {formula!r} has a stray or unclosed quote, bracket or %; {_SYNTAX}"
         ) from error
+    previous = ""
     for text, kind, token in tokens:
+        is_power, previous = previous.endswith("^") and text.isascii() and text.isdigit(), text
         opening = formula[token.source_start]
         if closing := {"%": "%", "{": "}"}.get(opening):  # formulaic takes these for quotes
             text = opening + text + closing
         if kind == "name":
             yield _Token(text, is_name=True)
-        elif kind == "value" and text in (".", "0", "1"):
+        elif kind == "python" and not closing:
+            yield _Token(text, is_call=True)
+        elif text == "%in%" or (kind == "value" and (is_power or text in (".", "0", "1"))):
             yield _Token(text)
         elif kind == "value" and text.startswith("..."):
             yield _Token(text, is_name=True)  # what readr calls a column without a header
@@ -106,12 +122,13 @@ def _tokens(formula: str) -> Iterator[_Token]:
 
 
 class _Expansion:
-    """Recursive descent, from the loosest operator to the tightest: + and -, *, :, a sign."""
+    """Recursive descent, from the loosest operator on: + -, * /, %in%, :, a sign, ^."""
 
     def __init__(
         self, formula: str, tokens: list[_Token], dot: Sequence[str], resolve: Callable[[str], str]
     ) -> None:
         self.variables: dict[str, None] = {}
+        self.calls: dict[str, Call] = {}
         self._formula, self._tokens = formula, deque(tokens)
         self._dot, self._resolve = dot, resolve
 
@@ -136,13 +153,20 @@ class _Expansion:
         return _Sum(list(terms), intercept)
 
     def _crossing(self, depth: int) -> _Sum:
-        left = self._interaction(depth)
-        while self._take("*"):
-            right = self._interaction(depth)
-            products, intercept = _interact(left, right)
+        left = self._nesting(depth)
+        while operator := self._take("*", "/"):
+            right = self._nesting(depth)
+            products, intercept = _interact(left if operator == "*" else _merged(left), right)
+            alone = right.terms if operator == "*" else []
             # R appends to the left side's terms, and loses the rest when there are none.
-            terms = [*left.terms, *right.terms, *products] if left.terms else []
+            terms = [*left.terms, *alone, *products] if left.terms else []
             left = _Sum(list(dict.fromkeys(terms)), intercept)
+        return left
+
+    def _nesting(self, depth: int) -> _Sum:
+        left = self._interaction(depth)
+        while self._take("%in%"):
+            left = _interact(left, _merged(self._interaction(depth)))
         return left
 
     def _interaction(self, depth: int) -> _Sum:
@@ -159,6 +183,18 @@ class _Expansion:
         if self._take("-"):
             intercept = self._operand(depth + 1).intercept
             return _Sum([], None if intercept is None else not intercept)
+        result = base = self._atom(depth)
+        if self._take("^"):
+            power = self._tokens.popleft().text if self._tokens else ""
+            if not (power.isascii() and power.isdigit() and 1 < float(power) <= MAX_NESTING):
+                raise InputError(
+                    f"a power in the formula must be 2 to {MAX_NESTING}; for arithmetic, use I()"
+                )
+            for _ in range(int(power) - 1):
+                result = _interact(base, result)
+        return result
+
+    def _atom(self, depth: int) -> _Sum:
         if self._take("("):
             inner = self._sum(depth + 1)
             if not self._take(")"):
@@ -168,6 +204,10 @@ class _Expansion:
             return _Sum([], digit == "1")
         if self._take("."):
             names = self._dot
+        elif self._tokens and self._tokens[0].is_call:
+            call = parse_call(self._tokens.popleft().text, self._resolve)
+            names = [deparse(call)]
+            self.calls[names[0]] = call
         elif self._tokens and self._tokens[0].is_name:
             names = [self._resolve(self._tokens.popleft().text)]
         else:
@@ -186,6 +226,11 @@ class _Expansion:
             f"the formula {self._formula!r} {problem}; join terms with + - : or *, "
             "and put an unusual name in backticks"
         )
+
+
+def _merged(part: _Sum) -> _Sum:
+    """The one term that has all of a part's variables."""
+    return _Sum([frozenset[str]().union(*part.terms)], part.intercept)
 
 
 def _interact(left: _Sum, right: _Sum) -> _Sum:

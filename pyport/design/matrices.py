@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from pyport.design.assembly import assemble
+from pyport.design.calls import deparse, names_in
 from pyport.design.contrasts import coded_terms
+from pyport.design.derived import Derived
 from pyport.design.encoding import Encoding
 from pyport.design.formula import Formula, expand, formula_response
 from pyport.design.inputs import finite_numbers, with_r_names
@@ -66,10 +69,12 @@ def encode_table(
     """
     table = with_r_names(table)
     target, formula = _model(table, options.formula, target)
+    derived = Derived(table, formula.calls, options)
+    calls = {deparse(call): derived.missing(deparse(call)) for call in formula.calls}
     rows = np.arange(len(table))
     omits = options.encoder in ("sparse.model.matrix", "model.matrix")
     if options.na_action == "omit" or (options.na_action is None and omits):
-        rows = _complete_rows(table, {target, *formula.variables})
+        rows = _complete_rows(table, {target, *formula.variables}, calls)
     kept = rows if len(rows) < len(table) else slice(None)
 
     used = {name for term in formula.terms for name in term}
@@ -77,16 +82,22 @@ def encode_table(
     for name in filter(used.__contains__, table.columns):
         columns[name], values[name] = _fit_column(table[name], kept, options)
     ordered = {name for name in columns if is_ordered(table[name])}
-    terms = coded_terms(formula, columns, ordered, options.encoder)
+    values |= {name: computed[kept] for name, computed in derived.values.items()}
+    terms = coded_terms(formula, columns | derived.columns, ordered, options.encoder)
+    terms = derived.spread(terms)
     _check_width(terms)
 
     columns |= {part.column.name: part.column for term in terms for part in term}
+    inputs, steps = derived.frozen(
+        {x: columns[x] for x in columns if x not in derived.columns}, terms
+    )
     dense = options.encoder in ("model.matrix", "data.matrix")
     integer = options.encoder == "data.matrix" and all(
         column.levels is not None or table[name].dtype.kind in "iu"
         for name, column in columns.items()
     )
-    encoding = Encoding(tuple(columns.values()), terms, dense, integer, reader or reader_of(table))
+    reader = reader or reader_of(table)
+    encoding = Encoding(inputs, terms, dense, integer, reader, steps, derived.names(terms))
     return ModelMatrix(assemble(terms, values, len(rows), dense=dense), encoding, rows, len(table))
 
 
@@ -159,17 +170,20 @@ def _model(table: pd.DataFrame, text: str | None, target: str | None) -> tuple[s
     if text is None:
         return target, Formula(dot, tuple((name,) for name in dot), intercept=False)
     formula = expand(text, dot, find)
-    if any(target in term for term in formula.terms):
+    within = {name for call in formula.calls for name in names_in(call)}
+    if target in within or any(target in term for term in formula.terms):
         raise InputError(f"the target {target!r} is on the formula's right side; remove it there")
     return target, formula
 
 
-def _complete_rows(table: pd.DataFrame, variables: set[str | None]) -> NDArray[np.intp]:
+def _complete_rows(
+    table: pd.DataFrame, variables: set[str | None], calls: dict[str, NDArray[np.bool_]]
+) -> NDArray[np.intp]:
     """R's `na.omit`, which also looks at a column that the formula only removes."""
     incomplete = np.zeros(len(table), bool)
     counts = {}
-    for name in filter(variables.__contains__, table.columns):
-        missing = table[name].isna().to_numpy()
+    plain = ((x, table[x].isna().to_numpy()) for x in table.columns if x in variables)
+    for name, missing in chain(plain, calls.items()):
         if missing.any():
             incomplete |= missing
             counts[name] = int(missing.sum())

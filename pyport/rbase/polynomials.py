@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import blas
 
-from pyport.rbase.summaries import total
+from pyport.rbase.elementary import power
+from pyport.rbase.summaries import mean, total
 
 MAX_LEVELS = 95  # R refuses more
 _NEGLIGIBLE = 1e-7  # the `tol` of R's qr
@@ -24,15 +25,32 @@ def contr_poly(n: int) -> Floats:
     scores = [level - (n - 1) / 2 for level in range(n)]
     # math.pow is the C library's, as R's is. NumPy's may be a vector routine that rounds otherwise.
     powers = [np.array([math.pow(score, degree) for score in scores]) for degree in range(n)]
-    reflectors, diagonal = _householder(powers)
     contrasts = np.zeros((n, max(n - 1, 0)))
-    for degree in range(1, n):
-        column = np.zeros(n)
-        column[degree] = diagonal[degree]
+    for degree, column in enumerate(_orthogonalized(powers)[1:]):
+        contrasts[:, degree] = column / math.sqrt(total(column * column))
+    return contrasts
+
+
+def orthogonal(x: Floats, degree: int) -> tuple[list[Floats], list[float], list[float]]:
+    """R's `poly(x, degree)` by column, with its recurrence's centres and squared norms from 0."""
+    centre = mean(x)
+    x = x - centre
+    columns = _orthogonalized([power(x, float(n)) for n in range(degree + 1)])
+    norms = [total(column * column) for column in columns]
+    pairs = list(zip(columns, norms, strict=True))
+    centres = [total(x * (column * column)) / norm + centre for column, norm in pairs[:-1]]
+    return [column / math.sqrt(norm) for column, norm in pairs[1:]], centres, norms
+
+
+def _orthogonalized(columns: list[Floats]) -> list[Floats]:
+    """Q times the diagonal of R."""
+    reflectors, diagonal = _householder(columns)
+    results = list(np.zeros((len(columns), len(columns[0]) if columns else 0)))
+    for place, column in enumerate(results):
+        column[place] = diagonal[place]
         for step, reflector in reversed(list(enumerate(reflectors))):
             _reflect(column[step:], reflector)
-        contrasts[:, degree - 1] = column / math.sqrt(total(column * column))
-    return contrasts
+    return results
 
 
 def _householder(columns: list[Floats]) -> tuple[list[Floats], list[float]]:
@@ -51,7 +69,7 @@ def _householder(columns: list[Floats]) -> tuple[list[Floats], list[float]]:
             order.append(order.pop(step))
             rank -= 1
         pivot = columns[order[step]][step:]
-        if step == n - 1:
+        if len(pivot) == 1:
             diagonal.append(pivot[0])
             break
         norm = math.copysign(blas.dnrm2(pivot), pivot[0] or 1.0)

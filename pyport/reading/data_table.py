@@ -66,7 +66,7 @@ def fread(
     """R's `data.table::fread(path)`, with its arguments. `None` is its "auto".
 
     `select` and `drop` take names, or positions from 1. Names are kept as the file spells them,
-    unless `check_names`. A row at which fread would stop early is an `InputError`.
+    unless `check_names`. A row at which fread would stop early is a `NotPortedError`.
     """
     refuse_arguments("fread", others, ignored=("data_table", "show_progress", "n_thread"))
     ReadOptions(delimiter=sep, decimal=dec, skip=skip)  # type: ignore[arg-type]
@@ -171,8 +171,7 @@ class _File:
                 skip_blank=self.skip_blank,
             )
         except delimited.FlawError as error:
-            kind = NotPortedError if error.flaw == "quote" else InputError
-            raise kind(f"line {self._line(error.offset)} {_FLAWS[error.flaw]}") from None
+            raise NotPortedError(f"line {self._line(error.offset)} {_FLAWS[error.flaw]}") from None
         return [Values(self.dialect, column) for column in columns]
 
     def _line(self, offset: int) -> int:

@@ -61,7 +61,8 @@ def read_table_base(
 def read_delim_base(path: StrPath, **arguments: Any) -> pd.DataFrame:
     """R's `read.delim(path)`: `read_table_base` for tabs, with a header and no comments."""
     usual = {"header": True, "sep": "\t", "quote": '"', "fill": True, "comment_char": ""}
-    return read_table_base(path, **(usual | arguments))
+    arguments = usual | arguments
+    return read_table_base(path, **arguments)
 
 
 def read_delim(
@@ -95,12 +96,14 @@ def read_delim(
 
 def read_tsv(path: StrPath, **arguments: Any) -> pd.DataFrame:
     """R's `data.frame(readr::read_tsv(path))`, with the arguments of `read_delim`."""
-    return read_delim(path, "\t", **({"trim_ws": True} | arguments))
+    arguments.setdefault("trim_ws", True)
+    return read_delim(path, "\t", **arguments)
 
 
 def _options(function: str, reader: Reader, delimiter: str, given: dict[str, Any]) -> ReadOptions:
     refuse_arguments(function, given, ignored=_OPTIONS)
-    return ReadOptions(reader=reader, delimiter=delimiter, **({"decimal": ".", "skip": 0} | given))
+    given = {"decimal": ".", "skip": 0, **given}
+    return ReadOptions(reader=reader, delimiter=delimiter, **given)
 
 
 def _unquote(raw: bytes, *, trim_ws: bool, escape_double: bool) -> str:

@@ -19,8 +19,18 @@ from pyport.boosting.rounds import Progress
 from pyport.design import EncodeOptions, encode_table
 from pyport.errors import InputError, NotPortedError
 from pyport.rbase.factors import as_factor
+from pyport.rbase.names import make_names
 from pyport.rbase.random import RandomStream
-from pyport.reading import ReadOptions, read_csv, read_csv_base, read_table
+from pyport.reading import (
+    ReadOptions,
+    fread,
+    read_csv,
+    read_csv_base,
+    read_delim,
+    read_excel,
+    read_table,
+    read_table_base,
+)
 from pyport.stages.recording import Recording
 from pyport.stages.stage import Parts, Stage
 from pyport.verify import inputs
@@ -85,8 +95,12 @@ class _Replay:
             read: Any = functools.partial(
                 read_table, options=ReadOptions(**call["options"], keep_empty_rows=True)
             )
+        elif named := {"fread": fread, "read_excel": read_excel}.get(call["reader"]):
+            read = functools.partial(_with_repaired_names, named, call["arguments"])
         else:
-            reader = read_csv if call["reader"] == "readr" else read_csv_base
+            usual = read_csv if call["reader"] == "readr" else read_csv_base
+            by_keyword = {"sep": read_table_base, "delim": read_delim}
+            reader: Any = next((by_keyword[x] for x in by_keyword if x in call["arguments"]), usual)
             read = functools.partial(reader, **call["arguments"], keep_empty_rows=True)
         with recorded_file(self._recording, call["file_name"], call["file"]) as path:
             try:
@@ -256,3 +270,9 @@ def _schedule(call: Call) -> dict[str, list[Any]]:
             values.setdefault(number, values[number - 1])
     rounds = range(1, call["nrounds"] + 1)
     return {name: [values[number] for number in rounds] for name, values in schedule.items()}
+
+
+def _with_repaired_names(reader: Any, arguments: dict[str, Any], path: object) -> Any:
+    """R's table is recorded as `data.frame()` leaves it."""
+    table = reader(path, **arguments)
+    return table.set_axis(make_names(list(table.columns), unique=True), axis="columns")

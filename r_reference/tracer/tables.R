@@ -20,11 +20,10 @@ pass_over <- function(call, result) NULL
 
 # Readers
 
-reading <- function(call, result, options) {
+reading <- function(call, result, options, path = call$given$file) {
   outermost <- if (is.null(call$outer)) call else call$outer
   file <- outermost$file
   if (is.null(file) && !call$by_script) return(NULL)  # a package is reading its own data
-  path <- call$given$file
   # The script may read one of a package's files, which are not watched.
   if (is.null(file) && is_file(path)) file <- list(path = path, copy = keep_file(path))
   c(list(kind = "read", file = file$copy, file_name = if (!is.null(file)) basename(file$path)),
@@ -44,17 +43,18 @@ keep_base_reading <- function(call, result) {
     given <- call$given
     frame <- call$frame
     require_file(given$file)
-    usual <- list(strip.white = FALSE, blank.lines.skip = TRUE, row.names = NULL)
+    usual <- list(blank.lines.skip = TRUE, row.names = NULL)
     given <- given[!vapply(names(given), function(name) {
       name %in% names(usual) && identical(given[[name]], usual[[name]])
     }, NA)]
     refuse_arguments(setdiff(names(given), c(
       "file", "header", "sep", "quote", "dec", "comment.char", "na.strings", "skip", "col.names",
       "colClasses", "nrows", "stringsAsFactors", "fileEncoding", "encoding", "check.names", "fill",
+      "strip.white",
       if (length(given$as.is) == 1) "as.is",
       if (is.numeric(given$row.names) && length(given$row.names) == 1) "row.names"
     )))
-    if (!nzchar(frame$sep)) refuse("splitting at white space")
+    if (length(frame$strip.white) != 1) refuse("strip.white by column")
     if (!is.null(given$as.is) && !is.logical(given$as.is)) refuse_arguments("as.is")
     classes <- given$colClasses
     list(
@@ -62,6 +62,7 @@ keep_base_reading <- function(call, result) {
       na = I(as.character(if (is.null(given$na.strings)) "NA" else given$na.strings)),
       header = frame$header, column_names = I(as.character(given$col.names)),
       quotes = frame$quote, comment = frame$comment.char, encoding = frame$fileEncoding,
+      strips = frame$strip.white,
       types = I(as.character(classes)), typed = I(as.character(names(classes))),
       row_names = if (!is.null(given$row.names)) as.integer(given$row.names),
       rows = row_limit(given$nrows), collation = collation(),
@@ -76,7 +77,7 @@ keep_readr_reading <- function(call, result) {
     require_file(given$file)
     refuse_arguments(setdiff(call$supplied, c(
       "file", "delim", "col_names", "col_types", "na", "guess_max", "skip", "show_col_types",
-      "n_max", "progress", "num_threads", "lazy", if (isTRUE(given$trim_ws)) "trim_ws"
+      "n_max", "progress", "num_threads", "lazy", "trim_ws", "escape_double"
     )))
     delimiter <- c(read_csv = ",", read_csv2 = ";", read_tsv = "\t")
     delimiter <- if (call$name == "read_delim") given$delim else delimiter[[call$name]]
@@ -91,7 +92,7 @@ keep_readr_reading <- function(call, result) {
       column_names = I(if (is.character(given$col_names)) given$col_names else character()),
       types = I(unname(types[-length(types)])), typed = I(as.character(names(specification$cols))),
       other_type = types[[length(types)]], trims = call$frame$trim_ws,
-      rows = row_limit(given$n_max)
+      doubles = !isFALSE(given$escape_double), rows = row_limit(given$n_max)
     )
   })
 }
@@ -101,6 +102,32 @@ collector_type <- function(collector) {
   settings <- unlist(collector)
   if (any(!settings %in% c("", "FALSE", FALSE))) refuse("an argument of col_", type)
   type
+}
+
+keep_fread <- function(call, result) {
+  path <- c(call$given$file, call$given$input)
+  keep_plain_reading(call, result, "fread", path, c(
+    "input", "file", "data.table", "showProgress", "nThread", "verbose"
+  ))
+}
+
+keep_excel <- function(call, result) {
+  keep_plain_reading(call, result, "read_excel", call$given$path, c("path", "progress"))
+}
+
+# A reader whose arguments pyport takes by their own names.
+keep_plain_reading <- function(call, result, reader, path, ignored) {
+  reading(call, result, path = path, {
+    require_file(path)
+    given <- call$given[setdiff(call$supplied, ignored)]
+    plain <- vapply(given, function(x) is.null(x) || is.atomic(x) && !is.object(x), NA)
+    refuse_arguments(names(given)[!plain])
+    given <- Filter(function(x) !identical(x, Inf) && !identical(x, "auto"), given)
+    list(reader = reader, given = lapply(given, function(x) {
+      if (is.double(x) && all(x == round(x))) storage.mode(x) <- "integer"
+      if (!is.null(names(x))) as.list(x) else if (length(x) == 1) x else I(as.list(x))
+    }))
+  })
 }
 
 keep_other_reading <- function(call, result) reading(call, result, refuse(call$name))

@@ -17,7 +17,7 @@ rm(list = ls(all.names = TRUE)); library(xgboost); old <- packageVersion("xgboos
 d <- read.csv("policies.csv", stringsAsFactors = TRUE, na.strings = c("NA", ""))  # read.csv
 write.csv2(d, "semicolons.csv", row.names = FALSE); d2 <- read.csv2("semicolons.csv")  # read.csv2
 tibble <- readr::read_csv("policies.csv", show_col_types = FALSE)  # read_csv
-read.csv("policies.csv", nrows = 3); data.table::fread("policies.csv")  # read.csv fread?
+read.csv("policies.csv", nrows = 3); data.table::fread("policies.csv")  # read.csv fread
 x <- data.matrix(d[1:6]); spaced <- data.matrix(tibble[1:6])  # data.matrix data.matrix
 d$band <- factor(d$band, c("low", "Mid", "high"), ordered = TRUE)
 dense <- model.matrix(cost ~ . - 1, d)  # model.matrix
@@ -25,7 +25,7 @@ sparse <- Matrix::sparse.model.matrix(cost ~ region * mileage + garage, d)  # sp
 frame <- model.frame(d[1:5], na.action = na.pass); factors <- d[c("region", "cover")]
 full <- lapply(factors, contrasts, contrasts = FALSE)
 hot <- Matrix::sparse.model.matrix(~ . - 1, frame, contrasts.arg = full)  # sparse.model.matrix
-logs <- model.matrix(~ log(mileage), d)  # model.matrix?
+logs <- model.matrix(~ log(mileage), d); model.matrix(~ cos(mileage), d)  # model.matrix model.matrix?
 fit <- lm(cost ~ mileage, d); plot(d$cost)
 all <- xgb.DMatrix(hot, label = d$claims, weight = d$share)  # xgb.DMatrix
 setinfo(all, "base_margin", d$log_years); p <- list(objective = "count:poisson", max_dept = 2)
@@ -64,6 +64,8 @@ read.delim("odd.txt", FALSE, ";", colClasses = c("numeric", NA, "factor"))  # re
 writeLines(c("a b,", "1,2"), "n.csv"); read.csv("n.csv", check.names = FALSE)  # read.csv
 writeBin(as.raw(c(97, 10, 90, 252, 114, 10)), "l.csv"); read.csv("l.csv"); read.csv("l.csv", fileEncoding = "latin1")  # read.csv? read.csv
 read.csv(readr::readr_example("mtcars.csv")); read.csv(text = "a\\n1")  # read.csv read.csv?
+writeLines(c("# c", "a 'b c'", "1 'x y'"), "w.txt"); read.table("w.txt", TRUE)  # read.table
+data.table::fread("odd.txt", header = FALSE, na.strings = "?", drop = 1, data.table = FALSE)  # fread
 writeLines("a,b", "e.csv"); read.csv("e.csv")  # read.csv?
 readr::read_delim("odd.txt", ";", col_names = FALSE, na = "?", col_types = "icc")  # read_delim
 readr::read_csv("policies.csv", col_types = readr::cols(claims = "i", cover = "f"))  # read_csv

@@ -55,7 +55,7 @@ def project(tmp_path_factory):
         d <- read.csv("data/d.csv"); factor <- 2
         d$kind <- factor(d$kind, c("b", "a", "unused"))
         d$twice <- scaled(d$y)
-        counts <- data.table::fread("data/counts.csv"); counts[, n := n + 1L]
+        counts <- data.table::fread("data/counts.csv", strip.white = FALSE); counts[, n := n + 1L]
         set.seed(2021); drawn <- runif(1)
         main <- function() {
           x <- as.matrix(d["twice"])

@@ -19,16 +19,12 @@ def test_response(formula, response):
 @pytest.mark.parametrize(
     ("formula", "named"),
     [
-        ("y ~ log(x)", "'log(x)'"),
         ("y ~ log (x)", "misplaced '('"),
         ("log(y) ~ x", "'log(y)'"),
-        ("y ~ I(x^2)", "'I(x^2)'"),
         ("y ~ __import__('os').getcwd()", "__import__"),
+        ("y ~ a^1", "a power"),
+        ("y ~ log(d$x)", "'log(d$x)'"),
         ("y ~ {x}", "'{x}'"),
-        ("y ~ (a + b)^2", "'^'"),
-        ("y ~ .^2", "'^'"),
-        ("y ~ a / b", "'/'"),
-        ("y ~ a %in% b", "'%in%'"),
         ("y ~ a %*% b", "'%*%'"),
         ("y ~ a | b", "'|'"),
         ("y ~ d$x", "'$'"),

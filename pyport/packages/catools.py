@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError, NotPortedError, check_choice, warn
-from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.arguments import refuse_others
 from pyport.packages.curves import rank_area
 from pyport.rbase.collation import Collation
 from pyport.rbase.factors import Codes, distinct, factorize

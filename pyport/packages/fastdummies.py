@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pyport.errors import InputError, NotPortedError, warn
-from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.arguments import refuse_others
 from pyport.packages.indicators import indicator
 from pyport.rbase.coercion import as_character
 from pyport.rbase.factors import factorize

@@ -14,7 +14,7 @@ from pyport.design.expansion import ONE_HOT, Contrasts, default_contrasts, model
 from pyport.design.formula import Formula, expand, formula_response
 from pyport.design.plan import Plan
 from pyport.errors import InputError, NotPortedError, check_choice, warn
-from pyport.packages.caret.arguments import as_frame, collation_of, whole
+from pyport.packages.arguments import as_frame, collation_of, whole
 from pyport.packages.recipes.preparing import read
 from pyport.rbase.columns import find_column
 from pyport.rbase.factors import factorize

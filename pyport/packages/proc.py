@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from pyport.errors import InputError, check_choice, warn
-from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.arguments import refuse_others
 from pyport.packages.curves import counts_above, scores_for
 from pyport.rbase.collation import Collation
 from pyport.rbase.factors import factorize, level_text

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyport.errors import InputError, NotPortedError
-from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.arguments import refuse_others
 from pyport.packages.curves import counts_above, scores_for
 from pyport.rbase.collation import Collation, sort_text
 from pyport.rbase.factors import factorize, is_ordered, level_text

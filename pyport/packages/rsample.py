@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError, NotPortedError, warn
-from pyport.packages.caret.arguments import as_frame, collation_of, whole
+from pyport.packages.arguments import as_frame, collation_of, whole
 from pyport.rbase.collation import sort_text
 from pyport.rbase.columns import find_column
 from pyport.rbase.factors import Factor, factorize

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pyport.boosting import Model
 from pyport.errors import InputError
-from pyport.packages.caret.arguments import as_frame
+from pyport.packages.arguments import as_frame
 from pyport.packages.parsnip import BoostTree, Molded, by_formula, sides, trained
 from pyport.packages.recipes.preparing import computed, described
 from pyport.packages.recipes.sparsity import with_sparsity_settled

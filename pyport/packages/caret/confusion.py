@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError, check_choice, warn
-from pyport.packages.caret.arguments import as_vector, refuse_others
+from pyport.packages.arguments import as_vector, refuse_others
 from pyport.rbase import summaries
 from pyport.rbase.collation import Collation
 from pyport.rbase.factors import factorize, level_text

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pyport.errors import InputError, NotPortedError, check_choice
-from pyport.packages.caret.arguments import refuse_others, whole
+from pyport.packages.arguments import refuse_others, whole
 from pyport.packages.caret.scoring import Selection, Summary
 from pyport.packages.caret.splitting import (
     Rows,

@@ -7,7 +7,7 @@ import pandas as pd
 
 from pyport.design.formula import formula_response
 from pyport.errors import InputError, NotPortedError, warn
-from pyport.packages.caret.arguments import as_frame, refuse_others
+from pyport.packages.arguments import as_frame, refuse_others
 from pyport.packages.caret.features import Design, computed, expanded
 from pyport.rbase.collation import Collation
 from pyport.rbase.columns import find_column

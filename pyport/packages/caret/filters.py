@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError
-from pyport.packages.caret.arguments import as_frame, refuse_others
+from pyport.packages.arguments import as_frame, refuse_others
 from pyport.rbase import summaries
 from pyport.rbase.factors import factorize
 from pyport.rbase.kinds import column_kind

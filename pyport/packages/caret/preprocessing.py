@@ -12,7 +12,7 @@ from pyport.core import extended
 from pyport.design import transforms
 from pyport.design.plan import Plan
 from pyport.errors import InputError, NotPortedError, warn
-from pyport.packages.caret.arguments import as_frame, refuse_others
+from pyport.packages.arguments import as_frame, refuse_others
 from pyport.packages.caret.features import Design, computed
 from pyport.packages.caret.filters import find_correlation, near_zero_var
 from pyport.rbase import moments, summaries

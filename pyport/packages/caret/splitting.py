@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError, NotPortedError, warn
-from pyport.packages.caret.arguments import as_frame, as_vector, collation_of, whole
+from pyport.packages.arguments import as_frame, as_vector, collation_of, whole
 from pyport.rbase import summaries
 from pyport.rbase.collation import sort_text
 from pyport.rbase.factors import Factor, factorize

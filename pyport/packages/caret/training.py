@@ -13,8 +13,8 @@ from pyport.boosting.rounds import Progress
 from pyport.boosting.train import train_together
 from pyport.core.cores import usable_cores
 from pyport.errors import InputError, NotPortedError, check_choice, muted_warnings, warn
+from pyport.packages.arguments import as_frame, as_vector, refuse_others, whole
 from pyport.packages.caret import grids
-from pyport.packages.caret.arguments import as_frame, as_vector, refuse_others, whole
 from pyport.packages.caret.control import TrainControl, resamples, train_control
 from pyport.packages.caret.features import Design, expanded
 from pyport.packages.caret.fitting import NaAction, Problem, complete_rows, outcome_of

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.errors import InputError, check_choice
-from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.arguments import refuse_others
 from pyport.packages.dplyr.types import combined
 from pyport.rbase.merging import _taken
 

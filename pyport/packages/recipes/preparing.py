@@ -13,7 +13,7 @@ from pyport.design.plan import Plan, Variable
 from pyport.design.steps import Score
 from pyport.design.terms import Column, Unknown
 from pyport.errors import InputError, NotPortedError, muted_warnings
-from pyport.packages.caret.arguments import as_frame
+from pyport.packages.arguments import as_frame
 from pyport.packages.recipes.selectors import Described
 from pyport.rbase.collation import Collation
 from pyport.rbase.factors import LOGICAL_LEVELS, factorize, is_ordered

@@ -10,7 +10,7 @@ import pandas as pd
 from pyport.design.formula import expand, formula_response
 from pyport.design.steps import Recode
 from pyport.errors import InputError, NotPortedError, check_choice
-from pyport.packages.caret.arguments import as_frame, collation_of, refuse_others
+from pyport.packages.arguments import as_frame, collation_of, refuse_others
 from pyport.packages.recipes import fitting, preparing
 from pyport.packages.recipes.preparing import PreppedRecipe
 from pyport.packages.recipes.selectors import Described, Term, selected

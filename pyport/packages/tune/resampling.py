@@ -10,7 +10,7 @@ import pandas as pd
 
 from pyport.boosting import Model
 from pyport.errors import InputError, NotPortedError
-from pyport.packages.caret.arguments import refuse_others
+from pyport.packages.arguments import refuse_others
 from pyport.packages.parsnip import BoostTree, Tune, trained
 from pyport.packages.rsample import Split, testing, training
 from pyport.packages.tune.metrics import METRICS, metric_set

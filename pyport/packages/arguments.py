@@ -1,4 +1,4 @@
-"""What caret's functions are given, as pandas objects."""
+"""What the packages' functions are given, as pandas objects."""
 
 from collections.abc import Collection, Mapping
 from typing import Any

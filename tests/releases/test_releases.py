@@ -78,9 +78,10 @@ def test_generated_trainings(r, seed):
     if r.r_xgboost == "1.6" and data.feature_weights is not None:  # R stops if it samples twice
         params |= {"colsample_bytree": 1, "colsample_bylevel": 1}
     try:
-        assert_nodes_as_r(r, seed, params, data)
+        pyport.xgb_train(params, data, 1, rng=pyport.RSetup(r.r_xgboost).set_seed(1))
     except NotPortedError:
         reject()
+    assert_nodes_as_r(r, seed, params, data)
 
 
 @pytest.mark.parametrize(

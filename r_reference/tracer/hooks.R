@@ -110,7 +110,7 @@ leave <- function(entry, result) {
 
 # Packages such as stats and ggplot2 build model matrices for their own ends.
 from_script <- function(caller, call) {
-  !isNamespace(topenv(caller)) || (is.name(call[[1]]) && format(call[[1]]) %in% c("FUN", ".f"))
+  !isNamespace(topenv(caller)) || (is.name(call[[1]]) && as.character(call[[1]]) %in% c("FUN", ".f"))
 }
 
 # The lines of the main script that are running, outermost first.

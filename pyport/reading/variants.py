@@ -60,9 +60,8 @@ def read_table_base(
 
 def read_delim_base(path: StrPath, **arguments: Any) -> pd.DataFrame:
     """R's `read.delim(path)`: `read_table_base` for tabs, with a header and no comments."""
-    usual = {"header": True, "sep": "\t", "quote": '"', "fill": True, "comment_char": ""}
-    arguments = usual | arguments
-    return read_table_base(path, **arguments)
+    usual = partial(read_table_base, header=True, sep="\t", quote='"', fill=True, comment_char="")
+    return usual(path, **arguments)
 
 
 def read_delim(

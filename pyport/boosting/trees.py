@@ -1,5 +1,7 @@
 """R's tables of a model's trees: `xgb.model.dt.tree`, and the data of `xgb.plot.deepness`."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -17,6 +19,12 @@ def xgb_model_dt_tree(model: Model, *, n_trees: int | None = None) -> pd.DataFra
     `use_int_id = TRUE`. A leaf's `Feature` is "Leaf", and its value stands in `Gain` (`Quality`
     in 1.7). `Depth` is added: the nodes on the path from the root, which has depth 1.
     """
+    columns = node_columns(model, n_trees)
+    return pd.DataFrame(columns | {"Feature": pd.array(columns["Feature"], dtype="str")})
+
+
+def node_columns(model: Model, n_trees: int | None = None) -> dict[str, Any]:
+    """The columns of `xgb_model_dt_tree` as arrays, which for a small model are far quicker."""
     if model.is_linear:
         raise InputError("a linear booster has no trees")
     trees = model.ensemble.trees[:n_trees]
@@ -28,21 +36,19 @@ def xgb_model_dt_tree(model: Model, *, n_trees: int | None = None) -> pd.DataFra
     split[~leaf] = as_dumped(trees.value[~leaf])
     missing = np.where(trees.missing_left, trees.left, trees.right)
     children = {"Yes": trees.left, "No": trees.right, "Missing": missing}
-    return pd.DataFrame(
-        {
-            "Tree": trees.tree[kept],
-            "Node": (np.arange(len(leaf)) - trees.starts[trees.tree])[kept],
-            "Feature": pd.array(names[np.where(leaf, -1, trees.feature)[kept]], dtype="str"),
-            "Split": split[kept],
-            **{
-                name: pd.arrays.IntegerArray(numbers[kept].astype(np.int64), leaf[kept])
-                for name, numbers in children.items()
-            },
-            model.release.gain_column: as_dumped(np.where(leaf, trees.value, trees.gain)[kept]),
-            "Cover": as_dumped(trees.cover[kept]),
-            "Depth": trees.depth[kept] + 1,
-        }
-    )
+    return {
+        "Tree": trees.tree[kept],
+        "Node": (np.arange(len(leaf)) - trees.starts[trees.tree])[kept],
+        "Feature": names[np.where(leaf, -1, trees.feature)[kept]],
+        "Split": split[kept],
+        **{
+            name: pd.arrays.IntegerArray(numbers[kept].astype(np.int64), leaf[kept])
+            for name, numbers in children.items()
+        },
+        model.release.gain_column: as_dumped(np.where(leaf, trees.value, trees.gain)[kept]),
+        "Cover": as_dumped(trees.cover[kept]),
+        "Depth": trees.depth[kept] + 1,
+    }
 
 
 def leaf_depths(model: Model) -> pd.DataFrame:

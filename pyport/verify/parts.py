@@ -5,16 +5,18 @@ import json
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from pyport.boosting import CrossValidation, Dataset, Model, xgb_model_dt_tree
+from pyport.boosting import CrossValidation, Dataset, Model
 from pyport.boosting.held import library_ensemble
 from pyport.boosting.matrices import default_names
+from pyport.boosting.trees import node_columns
 from pyport.rbase.factors import level_text
 from pyport.rbase.kinds import as_numeric, column_kind
 from pyport.rbase.releases import DEFAULT_RELEASE
@@ -57,9 +59,22 @@ def columns_part(table: pd.DataFrame | Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame({str(name): _column(values) for name, values in table.items()}, copy=False)
 
 
+def numbers_part(array: NDArray[Any], *names: str) -> pd.DataFrame:
+    """A vector, or the columns of a matrix, without a copy."""
+    return pd.DataFrame(array, columns=_heading(names), copy=False)
+
+
+@lru_cache(maxsize=64)
+def _heading(names: tuple[str, ...]) -> pd.Index:
+    """pandas takes longer over a small table's names than over all the rest of it."""
+    return pd.Index(names)
+
+
 def _column(values: Any) -> Any:
     if isinstance(values, np.ndarray) and values.dtype.kind in "iuf":
         return values.astype(np.float64)
+    if isinstance(values, pd.arrays.IntegerArray):
+        return values.to_numpy(np.float64, na_value=np.nan)
     column = values if isinstance(values, pd.Series) else pd.Series(values)
     if (kind := column_kind(column)) != "text":
         return as_numeric(column, kind=kind)
@@ -74,7 +89,7 @@ def _text(values: Iterable[Any]) -> pd.Categorical:
 
 
 def names_part(names: Iterable[str]) -> pd.DataFrame:
-    return pd.DataFrame({"name": _text(map(str, names))})
+    return pd.DataFrame({"name": _text(map(str, names))}, copy=False)
 
 
 def table_parts(table: pd.DataFrame) -> Parts:
@@ -170,14 +185,18 @@ def model_parts(model: Model) -> Parts:
         weights = np.vstack([linear.weights, linear.bias]).ravel()
         parts = {"weights": columns_part({"weight": weights})}
     else:
-        *nodes, _ = xgb_model_dt_tree(model).items()  # without the depth
+        *nodes, _ = node_columns(model).items()  # without the depth
         names = {"Tree": "tree", "Node": "node", "Quality": "Gain"}
-        parts = {"nodes": columns_part({names.get(name, name): each for name, each in nodes})}
+        columns = {
+            names.get(name, name): _text(each) if name == "Feature" else _column(each)
+            for name, each in nodes
+        }
+        parts = {"nodes": pd.DataFrame(columns, copy=False)}
     # Before release 3.1, one base score serves all the outputs.
     scores = ensemble.start if model.release.saves_start else ensemble.base_score
     scores = scores[: 1 if len(set(scores)) == 1 else None]
     parts["objective"] = names_part([ensemble.objective])
-    parts["base score"] = pd.DataFrame({"base score": scores.astype(np.float64)})
+    parts["base score"] = numbers_part(scores.astype(np.float64), "base score")
     if (dropout := ensemble.trees.weight) is not None:
         parts["tree weights"] = pd.DataFrame({"weight": dropout.astype(np.float64)})
     return parts
@@ -218,15 +237,15 @@ def model_identity(model: Model) -> bytes:
 
 
 def random_parts(random_seed: ArrayLike) -> Parts:
-    return {"random state": columns_part({".Random.seed": random_seed})}
+    return {"random state": numbers_part(np.array(random_seed, np.float64), ".Random.seed")}
 
 
 def outputs_part(outputs: ArrayLike) -> pd.DataFrame:
     """A value per row, or a column per class or quantile, or per SHAP value."""
-    array = np.asarray(outputs, dtype=np.float64)
+    array = np.array(outputs, dtype=np.float64)
     array = array.reshape(len(array), math.prod(array.shape[1:]))
     numbered = [f"prediction {position + 1}" for position in range(array.shape[1])]
-    return pd.DataFrame(array, columns=numbered if len(numbered) > 1 else ["prediction"])
+    return numbers_part(array, *(numbered if len(numbered) > 1 else ["prediction"]))
 
 
 def depths_part(leaves: pd.DataFrame) -> pd.DataFrame:

@@ -91,8 +91,7 @@ note_round <- function(frame) {
   call$rounds <- frame$iter - call$first_round + 1
   overhear(call, frame, release()$objective, function(margins, rows, answer) {
     singles <- function(x) writeBin(release()$gradients_by_row(x, nrow(rows)), raw(), size = 4)
-    list(grad = write_object(next_name("value"), singles(answer$grad)),
-         hess = write_object(next_name("value"), singles(answer$hess)))
+    list(grad = write_value(singles(answer$grad)), hess = write_value(singles(answer$hess)))
   })
 }
 
@@ -213,9 +212,7 @@ keep_training <- function(call, result) {
 model_file <- function(bst) {
   bst <- release()$restored(bst)
   known <- beside(release()$booster_pointer(bst))
-  if (is.null(known$file)) {
-    known$file <- write_object(next_name("value"), release()$model_bytes(bst))
-  }
+  if (is.null(known$file)) known$file <- write_value(release()$model_bytes(bst))
   known$file
 }
 

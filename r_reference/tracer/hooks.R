@@ -24,7 +24,8 @@ hook_package <- function(package) {
     f <- home[[name]]
     prelude <- preludes[[package]][[name]]
     body(f) <- if (!is.null(prelude)) call("{", prelude, body(f)) else bquote({
-      .traced <- .pyport$enter(.(package), .(name), environment(), parent.frame(), sys.call())
+      .traced <- .pyport$enter(.(package), .(name), environment(), parent.frame(), sys.call(),
+                               quote(.(missing_test(f))))
       on.exit(.pyport$leave(.traced, returnValue(.pyport)), add = TRUE)
       withCallingHandlers(.(adding_exits(body(f))), error = .pyport$note_error)
     })
@@ -35,6 +36,13 @@ hook_package <- function(package) {
     body(f) <- ported_body(package, name, body(f))
     rebind(package, name, f)
   }
+}
+
+# Code that tells, in a frame of `f`, which of its arguments are missing.
+missing_test <- function(f) {
+  tests <- sapply(setdiff(names(formals(f)), "..."), function(arg) call("missing", as.name(arg)),
+                  simplify = FALSE)
+  as.call(c(c, list(logical()), tests))
 }
 
 # The function's own on.exit() must not replace the tracer's.
@@ -62,7 +70,7 @@ rebind <- function(package, name, f) {
 note_error <- function(error) state$error <- conditionMessage(error)
 
 # Functions such as read.csv and xgboost only prepare another traced call, which gets their name.
-enter <- function(package, name, frame, caller, call) {
+enter <- function(package, name, frame, caller, call, are_missing) {
   outer <- if (length(state$open) > 0) state$open[[length(state$open)]]
   if (!is.null(outer) && !outer$name %in% wrappers) return(NULL)
   by_script <- if (is.null(outer)) from_script(caller, call) else outer$by_script
@@ -71,8 +79,7 @@ enter <- function(package, name, frame, caller, call) {
                          outer = outer, by_script = by_script))
   # The arguments come first, since they may hold traced calls or draw random numbers.
   if (!identical(entry$keep, keep_other_reading)) {
-    names <- setdiff(names(formals(asNamespace(package)[[name]])), "...")
-    entry$supplied <- Filter(function(arg) !eval(call("missing", as.name(arg)), frame), names)
+    entry$supplied <- as.character(names(which(!eval(are_missing, frame))))
     entry$given <- c(mget(setdiff(entry$supplied, "col_select"), frame),
                      if ("..." %in% names(frame)) eval(quote(list(...)), frame))
   }

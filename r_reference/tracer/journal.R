@@ -1,5 +1,5 @@
-# What a process has seen, as numbered files that pyport/verify/tracing/journal.py reads. Each
-# process writes its own as it goes, so nothing is lost when a worker is ended without warning.
+# What a process has seen, in two files that pyport/verify/tracing/journal.py reads. Each
+# process adds to its own as it goes, so nothing is lost when a worker is ended without warning.
 
 state <- new.env()
 state$values <- new.env()
@@ -8,21 +8,45 @@ state$held <- 0
 open_file <- file  # as it is before the tracer watches it
 MOST_HELD <- 2^28
 
-next_name <- function(kind) {
+process_name <- function() {
   if (!identical(state$pid, Sys.getpid())) {  # a new process, or a fork of this one
     state$pid <- Sys.getpid()
     state$process <- sprintf("%.0f.%d", as.numeric(Sys.time()) * 1e6, state$pid)
     state$count <- 0L
   }
-  state$count <- state$count + 1L
-  sprintf("%s-%s-%d", kind, state$process, state$count)
+  state$process
 }
 
-write_object <- function(name, object) {
-  connection <- open_file(file.path(settings$journal, name), "wb")
+next_name <- function(kind) {
+  process <- process_name()
+  state$count <- state$count + 1L
+  sprintf("%s-%s-%d", kind, process, state$count)
+}
+
+# No file is left open, since the script may close all connections, or fork.
+append_to <- function(kind) {
+  open_file(sprintf("%s/%s-%s", settings$journal, kind, process_name()), "ab")
+}
+
+# Version 2 spells out lazy vectors.
+serialized <- function(object, connection) serialize(object, connection, xdr = FALSE, version = 2)
+
+# A value's name says in which file it lies, and between which bytes.
+write_value <- function(value) {
+  force(value)  # which may write values of its own
+  connection <- append_to("values")
   on.exit(close(connection))
-  serialize(object, connection, xdr = FALSE, version = 2)  # version 2 spells out lazy vectors
-  name
+  seek.connection(connection, 0, "end")
+  start <- seek.connection(connection)
+  serialized(value, connection)
+  sprintf("values-%s %.0f %.0f", state$process, start, seek.connection(connection))
+}
+
+write_event <- function(event) {
+  bytes <- serialized(event, NULL)
+  connection <- append_to("events")
+  on.exit(close(connection))
+  writeBin(c(writeBin(length(bytes), raw(), endian = "little"), bytes), connection)
 }
 
 in_worker <- function() !identical(state$script_pid, Sys.getpid())
@@ -45,14 +69,14 @@ set_now <- function(statement, line) {
 record <- function(event, fields) {
   place <- list(event = event, statement = now()[1] - 1L, worker = in_worker(),
                 time = as.numeric(Sys.time()))
-  write_object(next_name("event"), c(place, fields))
+  write_event(c(place, fields))
 }
 
 # The name under which a vector is kept. It is written once, however many calls share it.
 keep <- function(value) {
   if (is.null(value)) return(NULL)
   key <- paste(c(typeof(value), length(value), spread(unclass(value), 12)), collapse = " ")
-  key <- substr(iconv(key, to = "ASCII", sub = "?"), 1, 400)
+  if (is.character(value)) key <- substr(iconv(key, to = "ASCII", sub = "?"), 1, 400)
   for (known in state$values[[key]]) {
     if (identical(known$value, value, num.eq = FALSE)) return(known$name)
   }
@@ -61,7 +85,7 @@ keep <- function(value) {
     levels <- unique(as.vector(value))
     stored <- list(text = enc2utf8(levels), codes = match(value, levels))
   }
-  name <- write_object(next_name("value"), stored)
+  name <- write_value(stored)
   size <- 8 * length(value)
   state$written <- sum(state$written, size)
   state$held <- state$held + size

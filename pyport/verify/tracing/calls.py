@@ -236,7 +236,7 @@ class Calls:
         return {
             "features": self._once(lambda: to_parts.names_part(names), "names", kept["names"]),
             "size": self._size(matrix.shape),
-            "dense": pd.DataFrame({"value": matrix.ravel("F")}, copy=False),
+            "dense": to_parts.numbers_part(matrix.ravel("F"), "value"),
         }
 
     def _matrix_parts(self, kept: Event) -> Parts:
@@ -251,7 +251,10 @@ class Calls:
 
     def _vectors(self, names: Mapping[str, str]) -> pd.DataFrame:
         def make() -> pd.DataFrame:
-            return pd.DataFrame({k: self._journal.numbers(name) for k, name in names.items()})
+            columns = {k: self._journal.numbers(name) for k, name in names.items()}
+            if len(columns) == 1:
+                return to_parts.numbers_part(next(iter(columns.values())), *columns)
+            return pd.DataFrame(columns, copy=False)
 
         return self._once(make, "vectors", names)
 

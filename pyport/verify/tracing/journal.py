@@ -1,7 +1,7 @@
 """The files in which the tracer's processes note what they see. `journal.R` writes them."""
 
 import bisect
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +24,8 @@ class Journal:
         self.folder = folder
         self._columns: dict[str, Any] = {}
         self._texts: dict[str | None, list[str]] = {}
-        events: list[tuple[tuple[int, int], Event]] = []
-        for path in folder.glob("event-*"):
-            if path.stat().st_size:  # a worker may have been ended before it wrote
-                _, process, count = path.name.split("-")
-                place = int(process.partition(".")[2]), int(count)
-                events.append((place, _plain(self._object(path.name))))
-        self._events = _in_order(events)
+        paths = sorted(folder.glob("events-*"), key=lambda path: (int(path.suffix[1:]), path))
+        self._events = _in_order([event for path in paths for event in _events_in(path)])
 
     def events(self, kind: str) -> list[Event]:
         return [event for event in self._events if event["event"] == kind]
@@ -82,7 +77,10 @@ class Journal:
         return layout(arrays, shape=tuple(kept["size"]))
 
     def _object(self, name: str) -> Any:
-        return rds.read_rds(self.folder / name)
+        file_name, start, end = name.split()
+        with (self.folder / file_name).open("rb") as file:
+            file.seek(int(start))
+            return rds.unserialize(file.read(int(end) - int(start)), "a value that R kept")
 
 
 def doubles(numbers: NDArray[Any]) -> NDArray[np.float64]:
@@ -92,12 +90,19 @@ def doubles(numbers: NDArray[Any]) -> NDArray[np.float64]:
     return np.where(numbers == NA_INTEGER, np.nan, numbers)
 
 
-def _in_order(events: list[tuple[tuple[int, int], Event]]) -> list[Event]:
+def _events_in(path: Path) -> Iterator[Event]:
+    """Each follows its size. A worker may have been ended before it wrote all of its last."""
+    with path.open("rb") as file:
+        while size := int.from_bytes(file.read(4), "little"):
+            if len(contents := file.read(size)) == size:
+                yield _plain(rds.unserialize(contents, "an event that R noted"))
+
+
+def _in_order(events: list[Event]) -> list[Event]:
     """The script's own order, with each worker's events together, whichever of them ran faster."""
-    events.sort(key=lambda pair: pair[0])
-    own = [event for _, event in events if not event["worker"]]
+    own = [event for event in events if not event["worker"]]
     times = [event["time"] for event in own]
-    workers = [(bisect.bisect(times, event["time"]), 0, event) for _, event in events]
+    workers = [(bisect.bisect(times, event["time"]), 0, event) for event in events]
     ranked = [each for each in workers if each[2]["worker"]]
     ranked += [(position, 1, event) for position, event in enumerate(own)]
     return [event for *_, event in sorted(ranked, key=lambda each: each[:2])]
@@ -108,7 +113,7 @@ def _plain(found: Any) -> Any:
     if found is None:
         return None
     if found.is_list:
-        values = [_plain(item) for item in found.values]
-        return dict(zip(found.names, values, strict=True)) if any(found.names) else values
+        names, values = found.names, [_plain(item) for item in found.values]
+        return dict(zip(names, values, strict=True)) if any(names) else values
     values = found.tolist()
-    return values[0] if len(values) == 1 and not found.inherits("AsIs") else values
+    return values[0] if len(values) == 1 and "AsIs" not in found.classes else values

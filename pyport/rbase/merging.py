@@ -56,7 +56,7 @@ def merge(
     for table, rows, suffix, taken in zip(
         rest, (x_rows, y_rows), suffixes, (twice, twice | set(left)), strict=True
     ):
-        parts.append(_taken(table, rows).rename(columns={n: f"{n}{suffix}" for n in taken}))
+        parts.append(rows_or_na(table, rows).rename(columns={n: f"{n}{suffix}" for n in taken}))
     result = pd.concat(parts, axis="columns")
     if not sort:
         return result
@@ -112,7 +112,7 @@ def _pairs(keys: pd.Series, n_x: int) -> tuple[Rows, Rows, Rows, Rows]:
     return x_matched.repeat(counts), y_order[places], *alone
 
 
-def _taken(table: pd.DataFrame, rows: Rows) -> pd.DataFrame:
+def rows_or_na(table: pd.DataFrame, rows: Rows) -> pd.DataFrame:
     """These rows, with NA for -1. Integers and logicals stay what they are."""
     if (rows < 0).any():
         plain = {n: t.kind for n, t in table.dtypes.items() if isinstance(t, np.dtype)}

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from pyport.errors import InputError, check_choice
 from pyport.packages.arguments import refuse_others
 from pyport.packages.dplyr.types import combined
-from pyport.rbase.merging import _taken
+from pyport.rbase.merging import rows_or_na
 
 By = str | Sequence[str] | Mapping[str, str] | None
 NaMatches = Literal["na", "never"]
@@ -85,8 +85,8 @@ def _adding_join(name: str, all_x: bool, all_y: bool, rows: str) -> Join:
         refuse_others(name, others)
         match = _Match(x, y, by, na_matches)
         x_rows, y_rows = match.rows(all_x, all_y)
-        left = _taken(x, x_rows)
-        keys = _taken(match.keys, np.where(x_rows < 0, y_rows + len(x), x_rows))
+        left = rows_or_na(x, x_rows)
+        keys = rows_or_na(match.keys, np.where(x_rows < 0, y_rows + len(x), x_rows))
         for key, other in match.by.items():
             plain = isinstance(x[key].dtype, np.dtype) and x[key].dtype == y[other].dtype
             left[key] = keys[key].astype(x[key].dtype) if plain else keys[key]
@@ -95,7 +95,7 @@ def _adding_join(name: str, all_x: bool, all_y: bool, rows: str) -> Join:
         y_own = [n for n in y if n not in match.by.values()]
         x_names = _suffixed(x_own, [*match.by, *(n for n in y_own if n not in match.by)], suffix[0])
         y_names = _suffixed(list(y), list(x), suffix[1])
-        right = _taken(y[y_own], y_rows).rename(columns=y_names)
+        right = rows_or_na(y[y_own], y_rows).rename(columns=y_names)
         # Where a name is still in both, as with two empty suffixes, y's column replaces x's.
         return pd.DataFrame({**left.rename(columns=x_names), **right})
 

@@ -3,29 +3,37 @@
 import dataclasses
 import importlib
 import inspect
+import pkgutil
 from pathlib import Path
 from typing import get_args
 
 import click
 
+from pyport import packages
 from pyport.cli import cli
 
 SNAPSHOT = Path(__file__).with_name("surface.txt")
 PACKAGES = (
     *("", ".boosting", ".design", ".explain", ".importing", ".quantile", ".rbase", ".reading"),
     *(".report", ".testing", ".tuning", ".verify", ".workflow"),
+    *(f".packages.{module.name}" for module in pkgutil.iter_modules(packages.__path__)),
 )
-# Members that one layer calls on another's class. They take or give types that nothing exports.
+# Members that one layer calls on another's class, and that no page documents.
 INTERNAL = {
     *("Model.from_training", "Model.release", "RSetup.release", "RSetup.shuffle"),
-    *("Dataset.for_training", "Dataset.matrix_in"),
+    *("Dataset.for_training", "Dataset.matrix_in", "Dataset.required_label"),
+    *("Dataset.sparse_missing", "Model.ensemble", "Model.through_dmatrix", "ModelMatrix.kept"),
+    "Recording.comparable",
 }
 
 
 def current():
     facts = set(_commands())
     for package in (importlib.import_module("pyport" + name) for name in PACKAGES):
-        for name in {*package.__all__, *(dir(package) if package.__name__ == "pyport" else ())}:
+        for name in {
+            *getattr(package, "__all__", ()),
+            *(dir(package) if package.__name__ == "pyport" else ()),
+        }:
             facts.add(path := f"{package.__name__}.{name}")
             facts.update(_described(path, getattr(package, name)))
     return facts
@@ -35,9 +43,14 @@ def released():
     return set(SNAPSHOT.read_text("utf-8").splitlines())
 
 
+def _is_unique(path):
+    """R's packages have functions of the same names as each other's, and as pyport's own."""
+    return ".packages." not in path and path != "pyport.rbase.as_numeric"
+
+
 def _described(path, value):
     # What several packages export is described once, under its own name.
-    name = getattr(value, "__name__", path)
+    name = getattr(value, "__name__", path) if _is_unique(path) else path
     if choices := get_args(value):
         yield from (f"{path} may be {choice!r}" for choice in choices if isinstance(choice, str))
     elif inspect.isclass(value) and issubclass(value, Exception):

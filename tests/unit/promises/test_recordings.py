@@ -7,13 +7,15 @@ import pytest
 
 from pyport.verify import Recording, check_recording
 
-FOLDERS = sorted(Path(__file__).with_name("recordings_format_1").iterdir())
+HERE = Path(__file__).parent
+FORMATS = dict.fromkeys(sorted((HERE / "recordings_format_1").iterdir()), 1)
+FORMATS[HERE / "recording_format_2"] = 2
 
 
 @pytest.mark.filterwarnings("ignore::pyport.PyportWarning")
-@pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
-def test_a_recording_in_format_1_passes(folder):
-    assert json.loads((folder / "manifest.json").read_bytes())["format_version"] == 1
+@pytest.mark.parametrize("folder", FORMATS, ids=lambda folder: folder.name)
+def test_an_earlier_recording_passes(folder):
+    assert json.loads((folder / "manifest.json").read_bytes())["format_version"] == FORMATS[folder]
     recording = Recording.load(folder)
     comparison = check_recording(recording).comparison
     assert comparison.passed, str(comparison)

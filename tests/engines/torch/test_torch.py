@@ -39,7 +39,8 @@ def test_bad_parameters():
 
 def test_the_commands(tmp_path):
     options = "--engine", "torch", "--calibration", "split", "--param", "epochs=5"
-    page = cases.check_commands(tmp_path, *options, "--param", "hidden=c(8, 4)")
+    # The split holds out a fifth, and the quantile 0.05 needs 19 such rows.
+    page = cases.check_commands(tmp_path, *options, "--param", "hidden=c(8, 4)", rows=100)
     assert "credible interval is not the prediction interval" in page
 
 

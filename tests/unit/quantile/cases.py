@@ -66,9 +66,9 @@ def check_round_trip(model, path):
                 np.load(archive.open(name), allow_pickle=False)
 
 
-def check_commands(folder, *options):
+def check_commands(folder, *options, rows=80):
     """`predict` repeats what `quantiles` wrote. Returns the page."""
-    data, out, scored = write_houses(folder / "houses.csv", 80), folder / "out", folder / "q.csv"
+    data, out, scored = write_houses(folder / "houses.csv", rows), folder / "out", folder / "q.csv"
     assert exit_code("quantiles", data, "--target", "price", "--out", out, *options) == 0
     assert exit_code("predict", out, data, "--out", scored) == 0
     assert scored.read_bytes() == (out / "predictions.csv").read_bytes()

@@ -52,7 +52,6 @@ class Training:
     best_score: float | None
 
 
-@taking_notes
 @dataclass(frozen=True)
 class Cache:
     """The margins that training left for its datasets, from which R goes on predicting them.
@@ -64,6 +63,7 @@ class Cache:
     margins: dict[Dataset, Singles]
 
 
+@taking_notes
 @dataclass(frozen=True, eq=False, init=False)
 class Model(Estimator):
     """An xgboost booster with what R keeps around it.

@@ -230,7 +230,8 @@ def run_together(calls: Sequence[Rounds], progress: Progress | None = None) -> N
             running = {lane for call in active for lane in call._batch if not lane.done()}
             ready = [call for call in active if running.isdisjoint(call._batch)]
             if not ready:
-                wait(running, return_when=FIRST_COMPLETED)
+                # An endless wait would sleep through a Ctrl-C that came just as it began.
+                wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
                 continue
             call = ready[0]
             if call._batch:

@@ -149,7 +149,9 @@ def assert_as_r_or_both_refuse(r, compute, code, **variables):
         with pytest.raises(InputError):
             compute()
     else:
-        assert_same_bits(compute() + 0.0, expected + 0.0)
+        with np.errstate(invalid="ignore"):  # R's NA is a signalling NaN
+            expected = expected + 0.0
+        assert_same_bits(compute() + 0.0, expected)
 
 
 ends = st.sampled_from([0, 1, 10, -3.5, 0.1, 1 + 1e-15, 31, np.inf, np.nan])

@@ -30,7 +30,10 @@ from pyport.verify import Recording, check_port, record_script
 
 EXAMPLE = Path(__file__).parent.parent / "examples" / "house_prices"
 ROWS = (15_000, 150_000)
-MISTAKE = 'ntile(houses["Gr.Liv.Area"], 10)', 'pd.qcut(houses["Gr.Liv.Area"], 10, labels=False) + 1'
+MISTAKE = (
+    'dplyr.ntile(houses["Gr.Liv.Area"], 10)',
+    'pd.qcut(houses["Gr.Liv.Area"], 10, labels=False) + 1',
+)
 
 
 def write_case(root, rows):
